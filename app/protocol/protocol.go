@@ -1,0 +1,57 @@
+// Package protocol is the whole interface between the engine and its clients:
+// commands go in, ordered events come out. Everything here is plain data that
+// survives a round trip through JSON, so a client works the same in process
+// and over a socket.
+//
+// Text in replies and events comes from users, models, files and commands. A
+// client cleans it before it reaches a terminal.
+package protocol
+
+import "context"
+
+// Engine hands out connections to sessions.
+type Engine interface {
+	// Connect opens a session. It makes no request to a model server.
+	Connect(ctx context.Context, options Options) (Conn, error)
+}
+
+// Conn is one client's view of one session at a time. Commands such as /clear
+// and /resume move it to another session, which an EventReset announces.
+type Conn interface {
+	// Do runs a command. It may block on the disk, the network or a question,
+	// and may be called from several goroutines at once.
+	Do(ctx context.Context, command Command) (Reply, error)
+	// Next waits for events and returns all that are pending, in order. The
+	// first is an EventReset. It returns io.EOF once the connection is closed.
+	Next(ctx context.Context) ([]Event, error)
+	Close() error
+}
+
+// ResumeLatest, as Options.Resume, picks the folder's latest session that has messages.
+const ResumeLatest = "latest"
+
+// Options says which session to open, and how. Empty fields take the
+// session's stored values, then the user's settings.
+type Options struct {
+	Workspace string `json:"workspace"`
+	Resume    string `json:"resume,omitempty"`
+
+	Provider  string   `json:"provider,omitempty"`
+	Model     string   `json:"model,omitempty"`
+	APIKey    string   `json:"apiKey,omitempty"`
+	APIURL    string   `json:"apiUrl,omitempty"`
+	Fallbacks []string `json:"fallbacks,omitempty"`
+	Effort    string   `json:"effort,omitempty"`
+	Role      string   `json:"role,omitempty"`
+
+	Sandbox string `json:"sandbox,omitempty"`
+	// Yes approves whatever would otherwise be asked.
+	Yes bool `json:"yes,omitempty"`
+	// Interactive is set by clients that can put a question to a person.
+	Interactive bool `json:"interactive,omitempty"`
+	// Participant labels this client's messages.
+	Participant string `json:"participant,omitempty"`
+	// Environment is the client's own, as KEY=VALUE: keys are looked up in it
+	// and commands start from it.
+	Environment []string `json:"environment,omitempty"`
+}

@@ -1,0 +1,37 @@
+package protocol
+
+import "time"
+
+// Question is something that only a person can settle: an approval, a clash
+// in a rewind, or the agent's own questions.
+type Question struct {
+	ID    string         `json:"id"`
+	Title string         `json:"title"`
+	Parts []QuestionPart `json:"parts"`
+	// Expires is zero for a question that waits for as long as it takes.
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// QuestionPart is one choice to make.
+type QuestionPart struct {
+	Text string `json:"text"`
+	// Detail is the exact thing asked about, such as a command. A client lets
+	// the user see all of it.
+	Detail  string   `json:"detail,omitempty"`
+	Options []string `json:"options,omitempty"`
+	Multi   bool     `json:"multi,omitempty"`
+	// Other labels the choice that takes typed text. Empty offers none.
+	Other string `json:"other,omitempty"`
+}
+
+// Answer settles a Question. Without Parts it declines them all.
+type Answer struct {
+	QuestionID string       `json:"questionId"`
+	Parts      []AnswerPart `json:"parts,omitempty"`
+}
+
+// AnswerPart holds the indexes of the chosen options, and any typed text.
+type AnswerPart struct {
+	Chosen []int  `json:"chosen,omitempty"`
+	Text   string `json:"text,omitempty"`
+}
