@@ -86,8 +86,8 @@ type Image struct {
 
 // TurnResult sums up a turn that has ended.
 type TurnResult struct {
-	// MessageID is the id that Send returned for the message that began it.
-	MessageID string `json:"messageId"`
+	// MessageIDs are the ids that Send returned for the messages that it took.
+	MessageIDs []string `json:"messageIds"`
 	// Final is the last reply.
 	Final   string `json:"final,omitempty"`
 	Stopped bool   `json:"stopped,omitempty"`

@@ -1,0 +1,202 @@
+package session
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+const (
+	journalSuffix = ".jsonl"
+	summarySuffix = ".summary"
+	imagesSuffix  = ".images"
+)
+
+// ErrNotFound is returned for an id that no stored session has.
+var ErrNotFound = errors.New("no such session")
+
+// Store is the folder of all sessions, with a subfolder for each workspace.
+// The zero Store keeps its sessions in memory.
+type Store struct{ Folder string }
+
+func (st Store) workspaceFolder(workspace string) string {
+	sum := sha256.Sum256([]byte(workspace))
+	return filepath.Join(st.Folder, hex.EncodeToString(sum[:8]))
+}
+
+func sibling(journalPath, suffix string) string {
+	return strings.TrimSuffix(journalPath, journalSuffix) + suffix
+}
+
+func randomHex(size int) string {
+	random := make([]byte, size)
+	rand.Read(random)
+	return hex.EncodeToString(random)
+}
+
+// New starts a session. It reaches the disk with its first message.
+func (st Store) New(workspace string) *Session {
+	return st.start(Header{Workspace: workspace})
+}
+
+func (st Store) start(header Header) *Session {
+	header.Version, header.Created = Version, time.Now().UTC().Truncate(time.Millisecond)
+	header.ID = header.Created.Format("20060102-") + randomHex(5)
+	s := &Session{header: header}
+	if st.Folder != "" {
+		s.path = filepath.Join(st.workspaceFolder(header.Workspace), header.ID+journalSuffix)
+		s.images.folder = sibling(s.path, imagesSuffix)
+		s.unwritten, _ = encodeLine(nil, header) // Strings and the present time always encode.
+	}
+	return s
+}
+
+// find returns the journal of a session of any workspace.
+func (st Store) find(id string) (string, error) {
+	folders, err := os.ReadDir(st.Folder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if !strings.ContainsAny(id, "/\x00") {
+		for _, folder := range folders {
+			path := filepath.Join(st.Folder, folder.Name(), id+journalSuffix)
+			if _, err := os.Lstat(path); err == nil {
+				return path, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%w: %q", ErrNotFound, id)
+}
+
+func load(path string, data []byte) (*Session, error) {
+	read, err := parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	s := &Session{header: read.header, path: path, damaged: read.damaged}
+	s.header.ID = sibling(filepath.Base(path), "")
+	s.images.folder = sibling(path, imagesSuffix)
+	for _, entry := range read.entries {
+		s.apply(entry)
+	}
+	return s, nil
+}
+
+// Open locks a session for writing, or returns ErrOpenElsewhere.
+func (st Store) Open(id string) (*Session, error) {
+	path, err := st.find(id)
+	if err != nil {
+		return nil, err
+	}
+	j, err := lockJournal(path, 0)
+	if err != nil {
+		return nil, err
+	}
+	var s *Session
+	data, err := j.read()
+	if err == nil {
+		s, err = load(path, data)
+	}
+	if err != nil {
+		j.close()
+		return nil, err
+	}
+	s.journal = j
+	return s, nil
+}
+
+// Read returns a session as it is now, for reading only, whoever has it open.
+func (st Store) Read(id string) (*Session, error) {
+	path, err := st.find(id)
+	if err != nil {
+		return nil, err
+	}
+	s, _, err := readOnly(path)
+	return s, err
+}
+
+func readOnly(path string) (s *Session, data []byte, err error) {
+	if data, err = os.ReadFile(path); err != nil {
+		return nil, nil, err
+	}
+	if s, err = load(path, data); err != nil {
+		return nil, nil, err
+	}
+	s.closed = true
+	return s, data, nil
+}
+
+// Fork copies a session, whoever has it open, and opens the copy. Queued
+// messages stay with the original, which is going to send them.
+func (st Store) Fork(id string) (*Session, error) {
+	path, err := st.find(id)
+	if err != nil {
+		return nil, err
+	}
+	original, data, err := readOnly(path)
+	if err != nil {
+		return nil, err
+	}
+	fork := st.start(Header{Workspace: original.workspace(), ForkOf: id})
+	_, entries, _ := bytes.Cut(data[:bytes.LastIndexByte(data, '\n')+1], []byte("\n"))
+	if err := os.MkdirAll(filepath.Dir(fork.path), 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.CopyFS(fork.images.folder, os.DirFS(original.images.folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	lines := append(fork.unwritten, entries...)
+	for at, queued := range original.queue {
+		if lines, err = encodeLine(lines, Entry{ID: original.lastID + 1 + at, Kind: KindUnqueue, Time: fork.header.Created, To: queued.ID}); err != nil {
+			return nil, err
+		}
+	}
+	if err := replaceFile(fork.path, lines); err != nil {
+		return nil, err
+	}
+	return st.Open(fork.ID())
+}
+
+// Relocate hands a session whose folder has moved to the folder's new place.
+func (st Store) Relocate(s *Session, workspace string) error {
+	if err := s.Choose(func(c *Choices) { c.Workspace = workspace }); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	path := filepath.Join(st.workspaceFolder(workspace), s.ID()+journalSuffix)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := os.Rename(s.path, path); err != nil {
+		return err
+	}
+	os.Remove(sibling(s.path, summarySuffix))
+	s.path = path
+	if os.Rename(s.images.folder, sibling(path, imagesSuffix)) == nil {
+		s.images.folder = sibling(path, imagesSuffix)
+	}
+	return nil
+}
+
+// Delete removes a session, or returns ErrOpenElsewhere.
+func (st Store) Delete(id string) error {
+	path, err := st.find(id)
+	if err != nil {
+		return err
+	}
+	j, err := lockJournal(path, 0)
+	if err != nil {
+		return err
+	}
+	defer j.close()
+	return errors.Join(os.Remove(path), os.RemoveAll(sibling(path, summarySuffix)), os.RemoveAll(sibling(path, imagesSuffix)))
+}
