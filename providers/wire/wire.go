@@ -4,6 +4,7 @@ package wire
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 )
@@ -44,9 +45,52 @@ type Reply struct {
 	Usage Usage
 	// Truncated is set when the reply ran into the limit on its length.
 	Truncated bool
+	// Warning is something that the user should know about the answer, such as
+	// that the server seems to have dropped part of the request.
+	Warning string
 }
 
-// Reasoning is a model's thinking, as a content part.
+// Text returns what the model said, without its reasoning.
+func (r Reply) Text() string { return JoinText(r.Parts) }
+
+// Calls returns the tool calls, in order.
+func (r Reply) Calls() []llms.ToolCall {
+	var calls []llms.ToolCall
+	for _, part := range r.Parts {
+		if call, ok := part.(llms.ToolCall); ok {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// Reasoning returns the readable part of the model's thinking.
+func (r Reply) Reasoning() string {
+	var text strings.Builder
+	for _, part := range r.Parts {
+		if reasoning, ok := part.(Reasoning); ok {
+			text.WriteString(reasoning.Text)
+		}
+	}
+	return text.String()
+}
+
+// JoinText returns the text parts as paragraphs.
+func JoinText(parts []llms.ContentPart) string {
+	texts := make([]string, 0, 4)
+	for _, part := range parts {
+		if text, ok := part.(llms.TextContent); ok {
+			texts = append(texts, text.Text)
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// FailurePrefix starts the content of a tool result that reports a failure.
+const FailurePrefix = "Error: "
+
+// Reasoning is a model's thinking, as a content part. Its text is empty where
+// the maker gives only a signature.
 type Reasoning struct {
 	llms.TextContent
 	// Maker is the "provider|model" that made it. No other model is sent it.
