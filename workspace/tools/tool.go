@@ -19,6 +19,10 @@ type Tool struct {
 	// Run returns an error for a call that could not be carried out. The model
 	// reads it, so it says what to try next.
 	Run func(ctx context.Context, call Call) (Result, error)
+
+	// keepsSecrets marks a tool that puts the values back behind masks in its
+	// arguments. No other tool that changes things is given a mask.
+	keepsSecrets bool
 }
 
 // Call is one use of a tool.

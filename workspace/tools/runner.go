@@ -1,0 +1,146 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"sync"
+)
+
+// Runner is the one way to call a tool. Whatever a tool returns has been
+// masked and clipped by the time it leaves Run.
+type Runner struct {
+	Secrets Secrets
+	// SpillFolder says where to keep the whole of a long result, for the read tool.
+	SpillFolder func() (string, error)
+}
+
+func (r *Runner) secrets() Secrets {
+	if r.Secrets == nil {
+		return noSecrets{}
+	}
+	return r.Secrets
+}
+
+// Run carries out a call. A call that can't be carried out gives a failed
+// Result that tells the model why. Progress is not called after Run returns.
+func (r *Runner) Run(ctx context.Context, tool Tool, call Call) Result {
+	secrets := r.secrets()
+	// A command that names a .env file may print one that has just appeared.
+	mayShowEnv := !tool.ReadOnly && !tool.keepsSecrets && bytes.Contains(call.Args, []byte(".env"))
+	secrets.Refresh(mayShowEnv)
+
+	live := &progress{stream: maskedStream{secrets: secrets}, send: call.Progress}
+	call.Progress = live.write
+	if call.Bracket == nil {
+		call.Bracket = func(_ context.Context, _ []string, change func() error) error { return change() }
+	}
+	result, err := r.attempt(ctx, tool, call)
+	if !tool.ReadOnly {
+		secrets.Refresh(mayShowEnv)
+	}
+	live.end()
+
+	if err != nil {
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+			err = errors.New("stopped before it finished")
+		}
+		result.Failed = true
+		result.Text = strings.TrimSpace(result.Text + "\nError: " + err.Error())
+	}
+	sameText := result.Shown == result.Text
+	result.Text = r.fit(result.Text)
+	if sameText {
+		result.Shown = result.Text
+	} else {
+		result.Shown = r.fit(result.Shown)
+	}
+	result.Diff = strings.ToValidUTF8(secrets.Mask(result.Diff), "\ufffd")
+	return result
+}
+
+func (r *Runner) attempt(ctx context.Context, tool Tool, call Call) (result Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("a tool panicked", "tool", tool.Name, "stack", string(debug.Stack()))
+			err = fmt.Errorf("%s failed from a fault in freegent (%v). Try another way", tool.Name, cause)
+		}
+	}()
+	if call.Args, err = checkArguments(tool, call.Args); err != nil {
+		return Result{}, err
+	}
+	if mask := r.secrets().FindMask(string(call.Args)); mask != "" && !tool.ReadOnly && !tool.keepsSecrets {
+		return Result{}, fmt.Errorf("%s only stands for a secret, and is not its value, so nothing was run. "+
+			"Refer to the variable by its name. To change a file that holds it, use edit", mask)
+	}
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	return tool.Run(ctx, call)
+}
+
+// fit masks text, makes it valid UTF-8, and clips it if it is too long.
+func (r *Runner) fit(text string) string {
+	text = strings.ToValidUTF8(r.secrets().Mask(text), "\ufffd")
+	if len(text) <= MaxResult {
+		return text
+	}
+	out := r.NewOutput()
+	out.keep(text)
+	return out.Take()
+}
+
+// Subject is what a card shows of a call's arguments.
+func (r *Runner) Subject(tool Tool, args json.RawMessage) string {
+	if tool.Subject == nil {
+		return ""
+	}
+	if checked, err := checkArguments(tool, args); err == nil {
+		args = checked
+	}
+	return r.secrets().Mask(tool.Subject(args))
+}
+
+// SubjectOf returns a Tool.Subject that shows one argument.
+func SubjectOf(name string) func(json.RawMessage) string {
+	return func(args json.RawMessage) string {
+		var fields map[string]json.RawMessage
+		var subject string
+		if json.Unmarshal(args, &fields) != nil || json.Unmarshal(fields[name], &subject) != nil {
+			return ""
+		}
+		return subject
+	}
+}
+
+// progress masks live output, which may come from any goroutine.
+type progress struct {
+	mu     sync.Mutex
+	stream maskedStream
+	send   func(string)
+}
+
+func (p *progress) write(chunk string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.send == nil {
+		return
+	}
+	if text := p.stream.next(chunk); text != "" {
+		p.send(text)
+	}
+}
+
+func (p *progress) end() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if text := p.stream.rest(); text != "" {
+		p.send(text)
+	}
+	p.send = nil
+}
