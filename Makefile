@@ -1,0 +1,43 @@
+GO ?= go
+PREFIX ?= $(HOME)/.local
+GOLANGCI_VERSION := v2.15.0
+
+COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null)
+LDFLAGS := -s -w -X main.commit=$(COMMIT)
+BINARY := $(CURDIR)/bin/freegent
+GOLANGCI := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_VERSION)
+
+# Without cgo the binary is static, and building needs no C compiler.
+export CGO_ENABLED := 0
+
+.PHONY: build run test test-race test-live lint install clean
+
+build:
+	$(GO) build -ldflags '$(LDFLAGS)' -o '$(BINARY)' ./cmd/freegent
+
+run: build
+	@'$(BINARY)' $(ARGS)
+
+# The scenarios run the binary, which the test cache knows nothing about.
+test: build
+	FREEGENT_TEST_BINARY='$(BINARY)' $(GO) test -count=1 -timeout 20m ./...
+
+test-race:
+	CGO_ENABLED=1 $(GO) build -race -o '$(BINARY)-race' ./cmd/freegent
+	CGO_ENABLED=1 FREEGENT_TEST_BINARY='$(BINARY)-race' $(GO) test -race -count=1 -timeout 60m ./...
+
+test-live: build
+	FREEGENT_TEST_BINARY='$(BINARY)' $(GO) test -count=1 -timeout 60m -p 1 -tags live -run Live ./...
+
+lint:
+	$(GO) vet -tags live ./...
+	GOOS=darwin $(GO) vet ./cmd/freegent
+	@test -x '$(GOLANGCI)' || { GOBIN='$(CURDIR)/bin' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION) && mv bin/golangci-lint '$(GOLANGCI)'; }
+	'$(GOLANGCI)' run
+
+install: build
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 '$(BINARY)' '$(DESTDIR)$(PREFIX)/bin/freegent'
+
+clean:
+	rm -rf bin dist
