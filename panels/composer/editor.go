@@ -6,6 +6,8 @@ package composer
 import (
 	"fmt"
 	"strings"
+
+	"freegent/panels/style"
 )
 
 // MaxBytes is the size of the largest draft.
@@ -146,9 +148,6 @@ func (e *Editor) previous(offset int) int {
 
 // next returns the end of the grapheme that starts at offset.
 func (e *Editor) next(offset int) int {
-	if offset == len(e.text) {
-		return offset
-	}
-	cluster, _ := firstGrapheme(e.text[offset:])
+	cluster, _, _ := style.Next(e.text[offset:])
 	return offset + len(cluster)
 }

@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rivo/uniseg"
+	"freegent/panels/style"
 )
 
 const (
@@ -186,7 +186,7 @@ func (e *Editor) moveRows(by int) bool {
 // cell describes the grapheme at an offset. The draft keeps whatever was
 // pasted, so what a terminal would obey or hide is shown as a visible sign.
 func (e *Editor) cell(at int) (size int, shown string, cells int) {
-	shown, cells = firstGrapheme(e.text[at:])
+	shown, _, cells = style.Next(e.text[at:])
 	size = len(shown)
 	switch first, _ := utf8.DecodeRuneInString(shown); {
 	case e.mode == Masked:
@@ -199,12 +199,4 @@ func (e *Editor) cell(at int) (size int, shown string, cells int) {
 		return size, "◌", 1
 	}
 	return size, shown, cells
-}
-
-func firstGrapheme(text string) (cluster string, cells int) {
-	if text[0] < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf) {
-		return text[:1], 1
-	}
-	cluster, _, cells, _ = uniseg.FirstGraphemeClusterInString(text, -1)
-	return cluster, cells
 }
