@@ -1,6 +1,9 @@
 package wire
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // DefaultStall is how long a server may stay silent, unless its Endpoint says otherwise.
 const DefaultStall = 3 * time.Minute
@@ -31,6 +34,25 @@ type Endpoint struct {
 
 // Name returns "provider|model".
 func (e Endpoint) Name() string { return e.Provider + "|" + e.Model }
+
+// Level returns the model's own name for an effort: the nearest level that it
+// takes, rounding up. Off is called none.
+func (e Endpoint) Level(effort string) string {
+	if effort == "off" {
+		effort = "none"
+	}
+	levels := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	if at := slices.Index(levels, effort); at >= 0 {
+		below := levels[:at]
+		slices.Reverse(below)
+		for _, level := range slices.Concat(levels[at:], below) {
+			if slices.Contains(e.Efforts, level) {
+				return level
+			}
+		}
+	}
+	return effort
+}
 
 // Listed is a model that a server offers. What the server does not tell is zero.
 type Listed struct {

@@ -1,0 +1,150 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"freegent/providers/internal/history"
+	"freegent/providers/wire"
+)
+
+// Quirks is a set of ways in which a server departs from its format. Each format numbers its own.
+type Quirks uint32
+
+// The quirks that any format may have.
+const (
+	NoImages Quirks = 1 << (31 - iota)
+	// NoReplay is a server that does not take back the reasoning in a history.
+	NoReplay
+)
+
+// Has reports whether the set holds a quirk.
+func (q Quirks) Has(quirk Quirks) bool { return q&quirk != 0 }
+
+// Symptom is how a server's refusal shows a quirk.
+type Symptom struct {
+	Quirk Quirks
+	// Phrases are in lower case. Any one of them shows the quirk.
+	Phrases []string
+	// Passing is set where the fault may lie in this one history, so that it says nothing of the next.
+	Passing bool
+}
+
+// Format is the part of a model that differs between APIs.
+type Format struct {
+	Path string
+	// Quirks are those known beforehand. Symptoms find the others.
+	Quirks   Quirks
+	Symptoms []Symptom
+	// Body returns the value whose JSON is sent.
+	Body   func(request wire.Request, past history.History, quirks Quirks) any
+	Parser func(request wire.Request) Parser
+}
+
+// Model returns the model that speaks a format. It makes no request twice, but
+// when a server refuses something optional it asks again without it, and remembers.
+func (c Client) Model(format Format) wire.Func {
+	m := &model{client: c, format: format}
+	m.format.Symptoms = append(m.format.Symptoms, Symptom{NoImages, []string{"image", "multimodal", "vision", "content must be a string"}, true})
+	if c.Endpoint.TextOnly {
+		format.Quirks |= NoImages
+	}
+	m.known.Store(uint32(format.Quirks))
+	return m.generate
+}
+
+type model struct {
+	client Client
+	format Format
+	known  atomic.Uint32
+	warned atomic.Bool
+}
+
+func (m *model) generate(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	known := Quirks(m.known.Load())
+	sent, err := m.encode(request, known)
+	for err == nil {
+		var reply wire.Reply
+		if reply, err = m.client.Stream(ctx, m.format.Path, sent.body, m.format.Parser(request)); err == nil {
+			m.learn(sent.quirks)
+			reply.Warning = m.warning(reply.Usage, sent, known)
+			return reply, nil
+		}
+		sent, err = m.concede(request, sent, err)
+	}
+	return wire.Reply{}, err
+}
+
+// attempt is a request as it was encoded.
+type attempt struct {
+	body      []byte
+	quirks    Quirks
+	textBytes int
+}
+
+func (m *model) encode(request wire.Request, quirks Quirks) (attempt, error) {
+	maker := m.client.Endpoint.Name()
+	if quirks.Has(NoReplay) {
+		maker = ""
+	}
+	past := history.Prepare(request.Messages, maker, !quirks.Has(NoImages))
+	body, err := Marshal(m.format.Body(request, past, quirks))
+	if err != nil {
+		return attempt{}, m.client.Fail(wire.Refused, fmt.Sprintf("the request cannot be encoded: %v", err))
+	}
+	return attempt{body, quirks, past.TextBytes}, nil
+}
+
+// Marshal encodes the same value to the same bytes, as prompt caches need, and mends text that is not UTF-8.
+func Marshal(value any) ([]byte, error) {
+	return json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}
+
+// concede returns a different request that avoids what the failure names, or else the failure.
+func (m *model) concede(request wire.Request, sent attempt, err error) (attempt, error) {
+	// llama.cpp and Ollama report what a model cannot take as a server error.
+	failure, ok := errors.AsType[*wire.Error](err)
+	if !ok || failure.Status == 0 || (failure.Kind != wire.Refused && failure.Status != 500) {
+		return attempt{}, err
+	}
+	for _, symptom := range m.format.Symptoms {
+		if !sent.quirks.Has(symptom.Quirk) && mentions(strings.ToLower(failure.Message), symptom.Phrases...) {
+			if next, err := m.encode(request, sent.quirks|symptom.Quirk); err != nil || !bytes.Equal(next.body, sent.body) {
+				return next, err
+			}
+		}
+	}
+	return attempt{}, err
+}
+
+func (m *model) learn(quirks Quirks) {
+	for _, symptom := range m.format.Symptoms {
+		if !symptom.Passing {
+			m.known.Or(uint32(quirks & symptom.Quirk))
+		}
+	}
+}
+
+// warning is given once for a model, since its cause lasts.
+func (m *model) warning(usage wire.Usage, sent attempt, known Quirks) (warning string) {
+	// Text has about four bytes a token, and hardly ever eight.
+	const leastBytes, mostBytesPerToken = 16 << 10, 8
+	switch {
+	case usage.Input > 0 && sent.textBytes > max(leastBytes, mostBytesPerToken*usage.Input):
+		warning = fmt.Sprintf("%s counted %d tokens of about %d that were sent, so the server may be cutting the prompt. "+
+			"Raise its context length; for Ollama, use the provider ollama.", m.client.Endpoint.Name(), usage.Input, sent.textBytes/4)
+	case (sent.quirks &^ known).Has(NoImages):
+		warning = m.client.Endpoint.Name() + " refused the images, and was sent a note in their place."
+	}
+	if warning == "" || m.warned.Swap(true) {
+		return ""
+	}
+	return warning
+}
