@@ -1,0 +1,179 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Bounds are the rules as a sandbox enforces them. All paths are absolute and
+// resolved, some may not exist, and where two overlap the deeper one counts.
+type Bounds struct {
+	Root, Home string
+	Writable   []string
+	// Guarded paths are read-only although they lie in writable ones.
+	Guarded []string
+	Hidden  []string
+	// Temp is the session's private folder, to be removed with the sandbox.
+	Temp string
+	// Tmp, if set, stands in for /tmp, of which only the entries in Shown remain.
+	Tmp   string
+	Shown []string
+}
+
+// Permit is how one command may run.
+type Permit struct {
+	// Outside commands run with no sandbox.
+	Outside bool
+	// ReadOnly commands write to the temp folder alone.
+	ReadOnly bool
+	// Paths and Ports were granted for this command at least.
+	Paths []string
+	Ports []int
+}
+
+// CheckCommand asks whatever a command has to ask before it starts. Needs are
+// paths and local ports, and escalate is the reason to leave the sandbox.
+func (p *Policy) CheckCommand(ctx context.Context, command string, needs []string, escalate string) (Permit, error) {
+	switch {
+	case p.Unbounded():
+		return Permit{Outside: true}, p.askToRun(ctx, command, &Permit{})
+	case escalate != "" && p.ReadOnly():
+		return Permit{}, errors.New("this session is read-only, so no command may leave the sandbox. Run it without escalate, or say what you need")
+	case escalate != "":
+		return Permit{Outside: true}, p.Allow(ctx, Request{Kind: Escalate, Target: command, Reason: escalate})
+	}
+	permit := Permit{ReadOnly: p.ReadOnly()}
+	for _, need := range needs {
+		if err := p.checkNeed(ctx, command, strings.TrimSpace(need), &permit); err != nil {
+			return Permit{}, err
+		}
+	}
+	return permit, p.askToRun(ctx, command, &permit)
+}
+
+func (p *Policy) askToRun(ctx context.Context, command string, permit *Permit) error {
+	request := Request{Kind: Command, Target: command}
+	switch {
+	case p.askEach.Load():
+		request.Reason = "This system has no full sandbox."
+	case !p.broad() || permit.ReadOnly:
+		return nil
+	case PlainlyReadOnly(command):
+		// Should the judgement be wrong, the sandbox still holds.
+		permit.ReadOnly = len(permit.Paths) == 0
+		return nil
+	case p.mode == Off:
+		return nil
+	default:
+		request.Reason = "The workspace is " + p.root + ", so this command could change any of your files."
+	}
+	return p.Allow(ctx, request)
+}
+
+func (p *Policy) checkNeed(ctx context.Context, command, need string, permit *Permit) error {
+	if port, ok := parsePort(need); ok {
+		permit.Ports = append(permit.Ports, port)
+		return p.Allow(ctx, Request{Kind: Port, Target: strconv.Itoa(port), Command: command})
+	}
+	if strings.Trim(need, "0123456789") == "" || strings.Contains(need, "://") || strings.ContainsRune(need, 0) {
+		return fmt.Errorf("needs takes paths and local ports (1 to 65535), not %q. Hosts need no entry: the user is asked when the command connects", need)
+	}
+	// Not resolve: a path in /tmp that has to be asked for is the real one.
+	path := realPath(p.absolute(need))
+	folder := strings.HasSuffix(need, "/")
+	if !exists(path) && !folder && !p.Hidden(path) && !p.guarded(path) {
+		// Making a file takes its folder, unless that would give far too much.
+		if parent := filepath.Dir(path); exists(parent) && parent != "/tmp" && !Within(p.home, parent) {
+			path = parent
+		}
+	}
+	if err := p.allowWrite(ctx, path, command); err != nil {
+		return err
+	}
+	if Within(path, p.root) && !p.broad() {
+		return nil
+	}
+	permit.Paths = append(permit.Paths, path)
+	return create(path, folder)
+}
+
+// create makes a granted path, since only one that exists can be let through.
+func create(path string, folder bool) error {
+	if exists(path) {
+		return nil
+	}
+	if folder || !strings.Contains(filepath.Base(path)[1:], ".") {
+		return os.MkdirAll(path, 0o755)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, nil, 0o644)
+}
+
+func parsePort(need string) (int, bool) {
+	need = strings.TrimSuffix(strings.TrimPrefix(need, "http://"), "/")
+	for _, prefix := range []string{"localhost:", "127.0.0.1:", "[::1]:", "port:", "port ", "tcp:", ":"} {
+		need = strings.TrimPrefix(need, prefix)
+	}
+	port, err := strconv.ParseUint(need, 10, 16)
+	return int(port), err == nil && port > 0
+}
+
+// GrantedPorts lists the local ports that need no question.
+func (p *Policy) GrantedPorts() []int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.grants.Ports)
+}
+
+// Bounds returns the bounds of a command that has permit.
+func (p *Policy) Bounds(command string, permit Permit) (Bounds, error) {
+	base, err := p.tempBase()
+	if err != nil {
+		return Bounds{}, err
+	}
+	bounds := Bounds{Root: p.root, Home: p.home, Temp: base, Hidden: p.hidden(), Writable: p.tempDirs()}
+	git := p.gitLayout()
+	if !permit.ReadOnly {
+		bounds.Guarded = p.guards()
+		caches := p.madeCaches()
+		p.mu.Lock()
+		granted := slices.Concat(p.grants.Paths, permit.Paths)
+		p.mu.Unlock()
+		granted = slices.DeleteFunc(granted, func(path string) bool { return p.Hidden(path) || withinAny(path, bounds.Guarded) })
+		bounds.Writable = slices.Concat(bounds.Writable, []string{p.root}, git.dirs, caches, granted)
+	}
+	if p.hasOwnTmp() && !slices.Contains(bounds.Writable, "/tmp") {
+		bounds.Tmp = base + tmpName
+		for _, text := range slices.Concat(bounds.Writable, git.dirs, []string{p.root, p.home}) {
+			p.showTmp(text)
+		}
+		p.showNamed(command)
+		p.showEnv.Do(func() { p.showNamed(strings.Join(p.env, " ")) })
+		p.mu.Lock()
+		bounds.Shown = slices.Clone(p.temp.shown)
+		p.mu.Unlock()
+	}
+	return bounds, nil
+}
+
+// showNamed shows the entries of the real /tmp that text names.
+func (p *Policy) showNamed(text string) {
+	for _, rest := range strings.Split(text, "/tmp/")[1:] {
+		// A quoted name may hold spaces, so both readings are tried.
+		for _, ends := range []string{"/ \t\n\"'`;:|&<>(),", "/\n\"'"} {
+			end := strings.IndexAny(rest, ends)
+			if end < 0 {
+				end = len(rest)
+			}
+			p.showTmp("/tmp/" + rest[:end])
+		}
+	}
+}
