@@ -179,6 +179,10 @@ func usualName(given string) string {
 		return "pattern"
 	case "include":
 		return "glob"
+	case "i", "caseinsensitive":
+		return "ignore_case"
+	case "c", "contextlines":
+		return "context"
 	case "cmd":
 		return "command"
 	case "startline":

@@ -12,6 +12,9 @@ import (
 	"sync"
 )
 
+// maxDiff bounds what a card, and so the journal, holds of one change.
+const maxDiff = 256 << 10
+
 // Runner is the one way to call a tool. Whatever a tool returns has been
 // masked and clipped by the time it leaves Run.
 type Runner struct {
@@ -60,7 +63,10 @@ func (r *Runner) Run(ctx context.Context, tool Tool, call Call) Result {
 	} else {
 		result.Shown = r.fit(result.Shown)
 	}
-	result.Diff = strings.ToValidUTF8(secrets.Mask(result.Diff), "\ufffd")
+	result.Diff = strings.ToValidUTF8(secrets.Mask(result.Diff), unreadable)
+	if len(result.Diff) > maxDiff {
+		result.Diff = result.Diff[:strings.LastIndexByte(result.Diff[:maxDiff], '\n')+1] + "\\ The rest of this diff is left out\n"
+	}
 	return result
 }
 
@@ -86,7 +92,7 @@ func (r *Runner) attempt(ctx context.Context, tool Tool, call Call) (result Resu
 
 // fit masks text, makes it valid UTF-8, and clips it if it is too long.
 func (r *Runner) fit(text string) string {
-	text = strings.ToValidUTF8(r.secrets().Mask(text), "\ufffd")
+	text = strings.ToValidUTF8(r.secrets().Mask(text), unreadable)
 	if len(text) <= MaxResult {
 		return text
 	}

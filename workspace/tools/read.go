@@ -1,0 +1,154 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+const (
+	defaultReadLimit = 2000
+	// maxReadScan is how far read goes into a huge file in search of a line.
+	maxReadScan = 256 << 20
+)
+
+func (t fileTools) readTool() Tool {
+	return Tool{
+		Name:        "read",
+		Description: "Read a file as numbered lines, see an image, or list a folder.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},` +
+			`"offset":{"type":"integer","description":"First line, from 1"},"limit":{"type":"integer"}},"required":["path"]}`),
+		ReadOnly: true,
+		Subject:  t.pathSubject,
+		Run:      withArguments(t.read),
+	}
+}
+
+type readArguments struct {
+	Path          string
+	Offset, Limit int
+}
+
+func (t fileTools) read(ctx context.Context, _ Call, args readArguments) (Result, error) {
+	path, err := t.paths.CheckRead(ctx, args.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := t.readFile(ctx, path, args)
+	if errors.Is(err, errFolder) {
+		result, err = t.listFolder(path)
+	}
+	if err != nil {
+		return Result{}, t.explain(ctx, path, err)
+	}
+	return result, nil
+}
+
+func (t fileTools) readFile(ctx context.Context, path string, args readArguments) (Result, error) {
+	file, info, err := openFile(path, os.O_RDONLY)
+	if err != nil {
+		return Result{}, err
+	}
+	defer file.Close()
+	t.secrets.Learn(path)
+	if start, _ := io.ReadAll(io.NewSectionReader(file, 0, 16)); isImage(start) {
+		return readImage(file, info.Size(), t.name(path))
+	}
+	if info.Size() > maxEditSize {
+		return t.readLines(ctx, io.LimitReader(file, maxReadScan), info.Size(), args)
+	}
+	content, err := readAll(file, info.Size(), maxEditSize)
+	if err != nil {
+		return Result{}, err
+	}
+	result, err := t.readLines(ctx, bytes.NewReader(content), int64(len(content)), args)
+	if err == nil {
+		t.remember(path, content)
+	}
+	return result, err
+}
+
+func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, args readArguments) (Result, error) {
+	lines := newLineReader(ctx, source, int(min(max(2*size, sniffSize), 64<<10)))
+	if lines.isBinary() {
+		return Result{}, fmt.Errorf("(%s) %w", byteSize(size), errBinary)
+	}
+	if args.Offset < 0 {
+		return Result{}, errors.New("has no line before the first: offset counts from 1")
+	}
+	first, limit := max(args.Offset, 1), args.Limit
+	if limit <= 0 {
+		limit = defaultReadLimit
+	}
+	var text strings.Builder
+	last, full := 0, false
+	// Past the last line shown it goes on only to count, and not in a huge file.
+	for !full || size <= maxEditSize {
+		line, err := lines.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return Result{}, err
+		}
+		if full || lines.number < first {
+			continue
+		}
+		shown := numberedLine(lines.number, lines.shown(line, t.secrets), lines.midLine)
+		if full = lines.number-first >= limit || text.Len()+len(shown) > MaxResult-noteRoom; !full {
+			text.WriteString(shown)
+			last = lines.number
+		}
+	}
+
+	total := "of " + plural(lines.number, "line")
+	if size > maxReadScan || size > maxEditSize && full {
+		total = "of a file of " + byteSize(size)
+	}
+	switch {
+	case lines.number == 0:
+		return Result{Text: "(The file is empty.)", Shown: "empty"}, nil
+	case last == 0 && size > maxReadScan:
+		return Result{}, fmt.Errorf("has %s, and read stops after %s. Use a shell command such as tail", byteSize(size), byteSize(maxReadScan))
+	case last == 0:
+		return Result{}, fmt.Errorf("has %s, so offset %d is past its end", plural(lines.number, "line"), first)
+	case full:
+		fmt.Fprintf(&text, "[Lines %d-%d %s. To go on, read with offset %d.]", first, last, total, last+1)
+	case size > maxReadScan:
+		fmt.Fprintf(&text, "[Lines %d-%d %s. For the rest, use a shell command.]", first, last, total)
+	}
+	return Result{Text: strings.TrimSuffix(text.String(), "\n"), Shown: fmt.Sprintf("%d-%d %s", first, last, total)}, nil
+}
+
+func (t fileTools) listFolder(path string) (Result, error) {
+	fd, err := openResolved(path, syscall.O_DIRECTORY)
+	if err != nil {
+		return Result{}, err
+	}
+	folder := os.NewFile(uintptr(fd), path)
+	defer folder.Close()
+	entries, err := folder.ReadDir(-1)
+	var names []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if t.paths.Hidden(filepath.Join(path, name)) {
+			continue
+		}
+		if entry.IsDir() {
+			name += "/"
+		}
+		names = append(names, name)
+	}
+	if len(names) == 0 {
+		return Result{Text: "(The folder is empty.)", Shown: "empty"}, err
+	}
+	slices.Sort(names)
+	return listing(names), err
+}
