@@ -1,0 +1,259 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sys/unix"
+
+	"freegent/snapshot/objects"
+)
+
+// ErrTooLarge is returned for a folder that is past the limits.
+var ErrTooLarge = errors.New("the workspace is too large for checkpoints")
+
+// Moment says where a checkpoint stands relative to a change.
+type Moment int
+
+const (
+	// Thorough looks at every file, whatever the watcher says.
+	Thorough Moment = iota
+	// Before lets the watcher vouch for what has not changed.
+	Before
+	// After is Before, but keeps covering the folders that the checkpoint
+	// before it covered, even if the change has made them ignored.
+	After
+)
+
+// scanner is what checkpoints remember from one to the next.
+type scanner struct {
+	root  *node
+	epoch stamp
+	// watcher is nil unless it has watched every folder of root since the last walk.
+	watcher     *watcher
+	unwatchable bool
+	// walkNext is set when the watcher can't tell what the next checkpoint must see.
+	walkNext bool
+	// unsaved weighs the reading that a new process would have to repeat.
+	unsaved int64
+	tracked trackedFolders
+}
+
+func (sc *scanner) stopWatching() {
+	if sc.watcher != nil {
+		sc.watcher.close()
+		sc.watcher = nil
+	}
+}
+
+// Checkpoint stores the whole folder. If nothing has changed it writes nothing.
+func (s *Store) Checkpoint(ctx context.Context, moment Moment) (Tree, error) {
+	release, err := s.Hold()
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	s.scanning.Lock()
+	defer s.scanning.Unlock()
+	sc := &s.scanner
+	if epoch := s.currentEpoch(); sc.root == nil || sc.epoch != epoch {
+		sc.root, sc.epoch, sc.walkNext = s.loadCache(), epoch, true
+	}
+	first := sc.root == nil
+	if first {
+		sc.root = &node{}
+	}
+	if err := s.update(ctx, moment, first); err != nil {
+		sc.root = nil // it may name objects that were never stored
+		return "", err
+	}
+	if sc.unsaved >= max(8, sc.root.listing.files/100) {
+		s.saveCache(sc.root)
+		sc.unsaved = 0
+	}
+	return Tree(sc.root.hash.String()), nil
+}
+
+func (s *Store) update(ctx context.Context, moment Moment, first bool) error {
+	began := time.Now()
+	unread, err := s.findChanges(ctx, moment)
+	if err != nil {
+		return err
+	}
+	root := s.scanner.root
+	if root.listing.tally(); root.listing.files > s.limits.Files {
+		return s.tooManyFiles()
+	} else if root.listing.bytes > s.limits.Bytes {
+		return fmt.Errorf("%w: it holds more than %d MiB", ErrTooLarge, s.limits.Bytes>>20)
+	}
+	batch := s.objects.NewBatch(first && len(unread) >= 8)
+	defer batch.Close()
+	if err := s.readAll(ctx, batch, unread); err != nil {
+		return err
+	}
+	if err := root.storeTrees(batch); err != nil {
+		return err
+	}
+	for _, u := range unread {
+		u.node.racy = u.node.stamp.racy(began)
+		s.scanner.unsaved += 1 + u.node.stamp.size>>16
+	}
+	return batch.Commit(false)
+}
+
+func (s *Store) tooManyFiles() error {
+	return fmt.Errorf("%w: it holds more than %d files", ErrTooLarge, s.limits.Files)
+}
+
+// findChanges brings the nodes up to date but for the hashes of those that it returns.
+func (s *Store) findChanges(ctx context.Context, moment Moment) ([]unreadNode, error) {
+	sc := &s.scanner
+	everything := moment == Thorough || sc.walkNext || sc.watcher == nil
+	if sc.watcher != nil && !sc.watcher.drain(sc.root.listing) {
+		everything = true
+	}
+	if sc.watcher == nil && !sc.unwatchable && sc.root.listing != nil && sc.root.listing.files >= s.limits.WatchFrom {
+		sc.watcher = newWatcher()
+		sc.unwatchable = sc.watcher == nil
+	}
+	if !everything && !sc.root.listing.staleBelow {
+		return nil, nil
+	}
+	w := newWalk(ctx, s, moment)
+	err := w.run(everything)
+	if err == nil && !everything && w.newLink.Load() {
+		// Another name of the same file may have changed without an event.
+		w = newWalk(ctx, s, moment)
+		err = w.run(true)
+	}
+	sc.walkNext = w.keptIgnored.Load()
+	if sc.watcher != nil && sc.watcher.failed.Load() {
+		sc.stopWatching()
+		sc.unwatchable = true
+	}
+	for _, l := range w.withLinks {
+		l.markStale()
+	}
+	return w.unread, err
+}
+
+func (l *listing) tally() {
+	if !l.visited {
+		return
+	}
+	for i := range l.nodes {
+		if below := l.nodes[i].listing; below != nil {
+			below.tally()
+		}
+	}
+	l.addUp()
+}
+
+// unreadNode is a file or link whose content must be read.
+type unreadNode struct {
+	node   *node
+	folder string
+	// sameContent is set if at most its mode has changed since it was read.
+	sameContent bool
+}
+
+func (s *Store) readAll(ctx context.Context, batch *objects.Batch, unread []unreadNode) error {
+	const run = 32
+	var next atomic.Int64
+	work := func(ctx context.Context) error {
+		reader := folderReader{fd: -1}
+		defer reader.close()
+		for {
+			start := int(next.Add(run)) - run
+			if start >= len(unread) {
+				return nil
+			}
+			for _, u := range unread[start:min(start+run, len(unread))] {
+				if err := errors.Join(ctx.Err(), reader.store(batch, u, s.limits.FileSize)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if len(unread) <= run {
+		return work(ctx)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(runtime.GOMAXPROCS(0), 8) {
+		group.Go(func() error { return work(ctx) })
+	}
+	return group.Wait()
+}
+
+// folderReader keeps the folder of the last file open, and reuses its buffer.
+type folderReader struct {
+	path   string
+	fd     int
+	buffer []byte
+}
+
+func (r *folderReader) close() {
+	if r.fd >= 0 {
+		unix.Close(r.fd)
+	}
+}
+
+func (r *folderReader) store(batch *objects.Batch, u unreadNode, limit int64) (err error) {
+	if r.path != u.folder {
+		r.close()
+		r.path = u.folder
+		r.fd, _ = openFolder(unix.AT_FDCWD, u.folder)
+	}
+	n := u.node
+	r.buffer, err = readBlob(r.fd, n.name, n.kind, n.stamp, limit, r.buffer)
+	switch {
+	case err == nil:
+		if id := objects.Hash(plumbing.BlobObject, r.buffer); id != n.hash {
+			n.hash, n.changed = id, true
+			return batch.Put(id, plumbing.BlobObject, r.buffer)
+		}
+	case errors.Is(err, unix.EACCES) && u.sameContent:
+	case errors.Is(err, unix.ENOENT):
+		n.entry, n.changed = entry{}, true
+	case errors.Is(err, unix.EMFILE), errors.Is(err, unix.ENFILE), errors.Is(err, unix.ENOMEM):
+		return fmt.Errorf("read %s/%s: %w", u.folder, n.name, err)
+	default:
+		n.entry, n.changed = entry{kind: skippedFile, perm: n.perm}, true
+	}
+	return nil
+}
+
+// storeTrees works upwards through the folders that the walk visited.
+func (n *node) storeTrees(batch *objects.Batch) (err error) {
+	l := n.listing
+	if l == nil || !l.visited {
+		return nil
+	}
+	l.visited = false
+	changed := n.changed
+	for i := range l.nodes {
+		below := &l.nodes[i]
+		if err := below.storeTrees(batch); err != nil {
+			return err
+		}
+		changed, below.changed = changed || below.changed, false
+	}
+	if !changed {
+		return nil
+	}
+	entries := make([]namedEntry, 0, len(l.nodes))
+	for i := range l.nodes {
+		if l.nodes[i].kind != absent {
+			entries = append(entries, l.nodes[i].namedEntry)
+		}
+	}
+	n.hash, err = putTree(batch, entries, n.hash)
+	n.changed = l.parent != nil
+	return err
+}

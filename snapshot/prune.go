@@ -1,0 +1,110 @@
+package snapshot
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/sys/unix"
+
+	"freegent/snapshot/objects"
+)
+
+// ErrBusy is returned for a store that somebody holds.
+var ErrBusy = errors.New("the checkpoints are in use by a running freegent")
+
+// Claim is a set of trees that are kept or dropped together, such as a turn's.
+type Claim struct {
+	Trees []Tree
+	// Always keeps them whatever the size.
+	Always bool
+}
+
+// Size is the room that the objects take on disk.
+func (s *Store) Size() int64 { return s.objects.Size() }
+
+// Prune drops all that no claim needs. Of the claims, which come newest first,
+// it keeps those that fit in budget bytes of content beyond the folder's latest
+// state. It calls claims once nobody can add one.
+func (s *Store) Prune(budget int64, claims func() ([]Claim, error)) error {
+	s.holding.Lock()
+	defer s.holding.Unlock()
+	if s.holds > 0 {
+		return ErrBusy
+	}
+	if err := s.acquire(unix.LOCK_EX | unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
+		return ErrBusy
+	} else if err != nil {
+		return err
+	}
+	defer func() { _ = flock(s.lock, unix.LOCK_UN) }()
+	wanted, err := claims()
+	if err != nil {
+		return err
+	}
+	keep := reachable{store: s, kept: map[plumbing.Hash]plumbing.ObjectType{objects.Hash(plumbing.BlobObject, nil): plumbing.BlobObject}}
+	if cached := s.loadCache(); cached != nil {
+		keep.add([]Tree{Tree(cached.hash.String())}, -1)
+	}
+	if change, ok := s.pending(); ok {
+		keep.add([]Tree{change.From, change.To}, -1)
+	}
+	for _, claim := range wanted {
+		if claim.Always {
+			keep.add(claim.Trees, -1)
+		}
+	}
+	for _, claim := range wanted {
+		if budget -= keep.add(claim.Trees, budget); budget < 0 {
+			break
+		}
+	}
+	if err := s.newEpoch(); err != nil {
+		return err
+	}
+	leftovers, _ := os.ReadDir(s.folder)
+	for _, leftover := range leftovers {
+		if filepath.Ext(leftover.Name()) == ".tmp" {
+			os.Remove(s.path(leftover.Name()))
+		}
+	}
+	return s.objects.Retain(keep.kept)
+}
+
+type reachable struct {
+	store *Store
+	kept  map[plumbing.Hash]plumbing.ObjectType
+}
+
+// add keeps all that the trees need if that fits in budget, or if budget is
+// negative. It returns the size, which it measures only against a budget.
+func (r *reachable) add(trees []Tree, budget int64) (size int64) {
+	found := map[plumbing.Hash]plumbing.ObjectType{}
+	var visit func(e entry)
+	visit = func(e entry) {
+		switch {
+		case e.isSkipped(), r.kept[e.hash] != 0, found[e.hash] != 0, budget >= 0 && size > budget:
+		case e.kind == folder:
+			found[e.hash] = plumbing.TreeObject
+			entries, _ := r.store.readTree(e.hash) // what is damaged is lost already
+			size += int64(len(entries)) * 40
+			for _, below := range entries {
+				visit(below)
+			}
+		default:
+			if found[e.hash] = plumbing.BlobObject; budget >= 0 {
+				data, _ := r.store.content(e)
+				size += int64(len(data))
+			}
+		}
+	}
+	for _, tree := range trees {
+		visit(entry{kind: folder, hash: plumbing.NewHash(string(tree))})
+	}
+	if budget < 0 || size <= budget {
+		maps.Copy(r.kept, found)
+	}
+	return size
+}

@@ -1,0 +1,268 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"freegent/snapshot/objects"
+	"freegent/workspace"
+)
+
+const (
+	// pendingName holds the two trees of a restore from before its first write until after its last.
+	pendingName = "pending-restore"
+	// tempName is the same for every file, so that finishing a restore also tidies up after it.
+	tempName = ".freegent-restore.tmp"
+)
+
+// Report says what a restore did.
+type Report struct {
+	// Restored and Removed end a folder's path with a slash, and name it only if it is empty.
+	Restored, Removed []string
+	Left              []Left
+}
+
+// Apply carries out a change that Plan.Save returned. It only touches a path
+// that is still as the plan saw it, so applying it again is harmless. If the
+// process dies or the disk fills, Finish completes it.
+func (s *Store) Apply(change Change) (report Report, err error) {
+	err = s.restoring(func() error {
+		if _, err := s.finish(); err != nil || change.From == change.To {
+			return err
+		}
+		if err := workspace.ReplaceFile(s.path(pendingName), []byte(change.From+" "+change.To+"\n"), 0o600, false); err != nil {
+			return err
+		}
+		report, err = s.apply(change)
+		return err
+	})
+	return report, err
+}
+
+// Finish completes a restore that was cut short, and reports whether there was one.
+func (s *Store) Finish() (found bool, err error) {
+	if _, err := os.Lstat(s.path(pendingName)); err != nil {
+		return false, nil
+	}
+	err = s.restoring(func() error {
+		found, err = s.finish()
+		return err
+	})
+	return found, err
+}
+
+// restoring lets one restore run at a time, across processes.
+func (s *Store) restoring(do func() error) error {
+	release, err := s.Hold()
+	if err != nil {
+		return err
+	}
+	defer release()
+	lock, err := s.openFile("restore-lock")
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := flock(lock, unix.LOCK_EX); err != nil {
+		return err
+	}
+	return errors.Join(do(), flock(lock, unix.LOCK_UN))
+}
+
+func (s *Store) pending() (Change, bool) {
+	text, _ := os.ReadFile(s.path(pendingName))
+	from, to, ok := strings.Cut(strings.TrimSpace(string(text)), " ")
+	return Change{From: Tree(from), To: Tree(to)}, ok
+}
+
+func (s *Store) finish() (bool, error) {
+	change, ok := s.pending()
+	if !ok {
+		return false, nil
+	}
+	_, err := s.apply(change)
+	return true, err
+}
+
+func (s *Store) apply(change Change) (Report, error) {
+	histories, err := s.histories([]Change{change})
+	r := restore{store: s, left: map[string]string{}}
+	for _, h := range histories {
+		r.edits = append(r.edits, pathEdit{h.path, h.edits[0]})
+	}
+	if err == nil {
+		err = s.distrust(r.run())
+	}
+	if err == nil || errors.Is(err, objects.ErrDamaged) { // trying again would not help
+		err = errors.Join(err, os.Remove(s.path(pendingName)))
+	}
+	return r.report(), err
+}
+
+type pathEdit struct {
+	path string
+	edit
+}
+
+type restore struct {
+	store *Store
+	edits []pathEdit
+	left  map[string]string
+}
+
+var errChangedMeanwhile = errors.New("changed during the restore")
+
+// run goes in passes, each of which clears the way for the next.
+func (r *restore) run() error {
+	upwards := slices.Clone(r.edits)
+	slices.Reverse(upwards)
+	for _, pass := range []struct {
+		edits   []pathEdit
+		applies func(e edit) bool
+		do      func(e pathEdit, now sight, parent int, name string) error
+	}{
+		{r.edits, func(e edit) bool { return e.from.isBlob() && !e.to.isBlob() }, removeFile},
+		{r.edits, func(e edit) bool { return e.to.kind == folder && !e.from.isFolder() }, makeFolder},
+		{r.edits, func(e edit) bool { return e.to.isSkipped() && e.from.kind == absent }, r.moveBack},
+		{upwards, func(e edit) bool { return e.from.kind == folder && !e.to.isFolder() }, removeFolder},
+		{r.edits, func(e edit) bool { return e.to.isBlob() }, r.writeFile},
+		{upwards, func(e edit) bool { return e.to.kind == folder }, setFolderMode},
+	} {
+		for _, e := range pass.edits {
+			if !pass.applies(e.edit) || r.left[e.path] != "" {
+				continue
+			}
+			now, _ := r.store.look(e.path, nil)
+			if now.is(e.to) {
+				continue
+			}
+			err := r.store.inParent(e.path, true, func(parent int, name string) error { return pass.do(e, now, parent, name) })
+			if errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) || errors.Is(err, objects.ErrDamaged) {
+				return fmt.Errorf("restore %s: %w", Quote(e.path), err)
+			} else if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
+				r.left[e.path] = pathError.Err.Error()
+			} else if err != nil {
+				r.left[e.path] = err.Error()
+			}
+		}
+	}
+	return nil
+}
+
+func removeFile(e pathEdit, now sight, parent int, name string) error {
+	switch {
+	case now.same(e.from):
+		return unix.Unlinkat(parent, name, 0)
+	case now.kind == absent, now.isFolder() && e.to.isFolder():
+		return nil
+	}
+	return errChangedMeanwhile
+}
+
+// makeFolder leaves the mode to setFolderMode, since it may forbid writing.
+func makeFolder(_ pathEdit, now sight, parent int, name string) error {
+	if now.isFolder() {
+		return nil
+	}
+	return unix.Mkdirat(parent, name, 0o700)
+}
+
+func (r *restore) moveBack(e pathEdit, now sight, parent int, name string) error {
+	at := slices.IndexFunc(r.edits, func(source pathEdit) bool { return source.from == e.to && source.to.kind == absent })
+	if at < 0 || now.kind != absent {
+		return errChangedMeanwhile
+	}
+	return r.store.inParent(r.edits[at].path, true, func(oldParent int, oldName string) error {
+		return unix.Renameat(oldParent, oldName, parent, name)
+	})
+}
+
+func removeFolder(_ pathEdit, now sight, parent int, name string) error {
+	if !now.isFolder() {
+		return nil
+	}
+	return unix.Unlinkat(parent, name, unix.AT_REMOVEDIR)
+}
+
+// writeFile renames a new file into place, and so writes through no link, hard or soft.
+func (r *restore) writeFile(e pathEdit, now sight, parent int, name string) error {
+	_ = unix.Unlinkat(parent, tempName, 0)
+	if !now.same(e.from) && (now.kind != absent || !e.from.isFolder()) {
+		return errChangedMeanwhile
+	}
+	data, err := r.store.content(e.to)
+	switch {
+	case err != nil:
+		return err
+	case e.to.kind == link:
+		err = unix.Symlinkat(string(data), parent, tempName)
+	default:
+		err = createFile(parent, data, e.to.perm, now)
+	}
+	if err == nil {
+		err = unix.Renameat(parent, tempName, parent, name)
+	}
+	if err != nil {
+		_ = unix.Unlinkat(parent, tempName, 0)
+	}
+	return err
+}
+
+func createFile(parent int, data []byte, perm uint16, replaced sight) error {
+	fd, err := openAt(parent, tempName, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	temp := os.NewFile(uintptr(fd), tempName)
+	_, err = temp.Write(data)
+	adoptOwner(parent, tempName, replaced)
+	return errors.Join(err, unix.Fchmod(fd, uint32(perm)), temp.Close())
+}
+
+// adoptOwner keeps a restore by root, as in a container, from taking the user's files away from them.
+func adoptOwner(parent int, name string, replaced sight) {
+	if replaced.kind == file || os.Geteuid() == 0 && unix.Fstat(parent, &replaced.stat) == nil {
+		_ = unix.Fchownat(parent, name, int(replaced.stat.Uid), int(replaced.stat.Gid), unix.AT_SYMLINK_NOFOLLOW)
+	}
+}
+
+func setFolderMode(e pathEdit, now sight, parent int, name string) error {
+	if !now.isFolder() {
+		return errChangedMeanwhile
+	}
+	defer func() {
+		if !e.from.isFolder() {
+			adoptOwner(parent, name, sight{})
+		}
+	}()
+	return unix.Fchmodat(parent, name, uint32(e.to.perm), 0)
+}
+
+func (r *restore) report() (report Report) {
+	holdsChanges := map[string]bool{}
+	for _, e := range r.edits {
+		holdsChanges[e.path[:max(strings.LastIndexByte(e.path, '/'), 0)]] = true
+	}
+	for _, e := range r.edits {
+		name := e.path
+		if e.to.isFolder() || e.from.isFolder() && e.to.kind == absent {
+			name += "/"
+		}
+		switch {
+		case r.left[e.path] != "":
+			report.Left = append(report.Left, Left{Path: e.path, Reason: r.left[e.path], Failed: true})
+		case name != e.path && holdsChanges[e.path]:
+		case e.to.kind == absent:
+			report.Removed = append(report.Removed, name)
+		default:
+			report.Restored = append(report.Restored, name)
+		}
+	}
+	return report
+}
