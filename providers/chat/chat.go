@@ -42,16 +42,15 @@ func New(endpoint wire.Endpoint) llms.Model {
 			{Quirk: signedCalls, Phrases: []string{"missing a thought_signature"}},
 			{Quirk: transport.NoReplay, Phrases: []string{"signature", "encrypted"}, Passing: true},
 			{Quirk: neverReasoning, Phrases: []string{"reasoning_content", "reasoning_details", "property 'reasoning'", ".reasoning"}},
-			{Quirk: noEffort, Phrases: []string{"effort", "reasoning", "think"}, Passing: true},
+			{Quirk: noEffort, Phrases: []string{"effort", "reasoning", "think"}},
 			{Quirk: neverReasoning, Phrases: []string{"reasoning"}},
 			{Quirk: plainSchemas, Phrases: []string{"function_declarations"}},
 			{Quirk: shortIDs, Phrases: []string{"length of 9", "length 9"}},
 			{Quirk: alternating, Phrases: []string{"must alternate", "after role 'tool'", "successive user"}},
 		},
-		Body: func(request wire.Request, past history.History, quirks transport.Quirks) any {
-			return newBody(endpoint, request, past, quirks)
+		Prepare: func(request wire.Request, past history.History, quirks transport.Quirks) (any, transport.Parser) {
+			return newBody(endpoint, request, past, quirks), newParser(endpoint.Name(), request)
 		},
-		Parser: func(request wire.Request) transport.Parser { return newParser(endpoint.Name(), request) },
 	})
 }
 
@@ -61,7 +60,7 @@ func knownQuirks(endpoint wire.Endpoint) transport.Quirks {
 		return endpoint.Provider == provider || strings.Contains(endpoint.URL, host)
 	}
 	switch {
-	case is("openai", "//api.openai.com"):
+	case strings.Contains(endpoint.URL, "//api.openai.com"):
 		return completionTokens
 	case is("google", "//generativelanguage.googleapis.com"):
 		return plainSchemas | signedCalls

@@ -67,7 +67,7 @@ func (p *parser) choice(choice gjson.Result) error {
 	switch {
 	case p.finish == "":
 	case p.finish == "content_filter":
-		return transport.Inner(`{"code":400,"message":"the provider's content filter stopped the reply"}`)
+		return transport.Filtered
 	case p.finish == "abort", p.finish == "insufficient_system_resource",
 		strings.Contains(p.finish, "error"), strings.Contains(p.finish, "malformed"):
 		return transport.Inner("the server gave up on the reply: " + p.finish)
@@ -112,7 +112,7 @@ func (p *parser) usage(usage gjson.Result) {
 	if !usage.IsObject() {
 		return
 	}
-	count := func(path string) int { return max(int(usage.Get(path).Int()), 0) }
+	count := func(path string) int { return transport.Count(usage, path) }
 	input := count("prompt_tokens")
 	p.draft.Usage = wire.Usage{
 		Input: input,

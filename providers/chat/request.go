@@ -15,7 +15,7 @@ import (
 type body struct {
 	Model               string            `json:"model"`
 	Messages            []message         `json:"messages"`
-	Tools               []tool            `json:"tools,omitzero"`
+	Tools               []history.Tool    `json:"tools,omitzero"`
 	Stream              bool              `json:"stream"`
 	StreamOptions       jsontext.Value    `json:"stream_options,omitzero"`
 	MaxTokens           int               `json:"max_tokens,omitzero"`
@@ -24,11 +24,6 @@ type body struct {
 	Reasoning           map[string]string `json:"reasoning,omitzero"`
 	PromptCacheKey      string            `json:"prompt_cache_key,omitzero"`
 	CacheControl        jsontext.Value    `json:"cache_control,omitzero"`
-}
-
-type tool struct {
-	Type     string           `json:"type"`
-	Function history.Function `json:"function"`
 }
 
 type message struct {
@@ -68,7 +63,7 @@ func newBody(endpoint wire.Endpoint, request wire.Request, past history.History,
 		if quirks.Has(plainSchemas) {
 			function.Parameters = plainSchema(function.Parameters)
 		}
-		b.Tools = append(b.Tools, tool{"function", function})
+		b.Tools = append(b.Tools, history.Tool{Type: "function", Function: function})
 	}
 	if !quirks.Has(noStreamOptions) {
 		b.StreamOptions = jsontext.Value(`{"include_usage":true}`)

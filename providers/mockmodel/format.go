@@ -33,6 +33,12 @@ func formatOf(r *http.Request, vendor Vendor) (_ format, wantsReply bool) {
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, "/chat/completions"):
 		return chatFormat{vendor}, true
+	case strings.HasSuffix(path, "/responses"):
+		return responsesFormat{}, true
+	case strings.HasPrefix(path, "/api/"):
+		return ollamaFormat{}, path == "/api/chat"
+	case path == "/v1/messages" || r.Header.Get("Anthropic-Version") != "":
+		return anthropicFormat{}, path == "/v1/messages"
 	}
 	return chatFormat{vendor}, false
 }

@@ -13,8 +13,8 @@ import (
 	"unicode/utf8"
 )
 
-// callCount keeps call ids apart, also between servers that share a conversation.
-var callCount atomic.Int64
+// idCount keeps ids apart, also between servers that share a conversation.
+var idCount atomic.Int64
 
 // play sends a reply.
 func play(ctx context.Context, w http.ResponseWriter, format format, request Request, reply Reply) {
@@ -52,7 +52,7 @@ func play(ctx context.Context, w http.ResponseWriter, format format, request Req
 		case reasoningPiece:
 			speaker.reasoning(piece.text)
 		case callPiece:
-			speaker.call(fmt.Sprintf("call%05d", callCount.Add(1)), piece.name, piece.text)
+			speaker.call(fmt.Sprintf("call%05d", idCount.Add(1)), piece.name, piece.text)
 		case errorPiece:
 			speaker.fail(piece.text)
 			return

@@ -170,6 +170,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		invalid = format.parse(&request)
 		s.record(&request, invalid)
 	}
+	window := min(settings.window, cmp.Or(request.window, settings.window))
 	var reply Reply
 	switch {
 	case settings.key != "" && key != settings.key:
@@ -178,8 +179,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		reply = settings.describe(r)
 	case invalid != nil:
 		reply = Status(http.StatusBadRequest, invalid.Error())
-	case settings.window > 0 && request.Tokens() > cmp.Or(request.window, settings.window):
-		reply = Status(http.StatusBadRequest, format.overflow(request.Tokens(), settings.window))
+	case window > 0 && request.Tokens() > window:
+		reply = Status(http.StatusBadRequest, format.overflow(request.Tokens(), window))
 	default:
 		reply = s.next()
 	}

@@ -14,6 +14,12 @@ type Function struct {
 	Parameters  jsontext.Value `json:"parameters"`
 }
 
+// Tool is a function as Chat Completions and Ollama take it.
+type Tool struct {
+	Type     string   `json:"type"`
+	Function Function `json:"function"`
+}
+
 // Functions returns the tools, each with a schema.
 func Functions(tools []llms.Tool) []Function {
 	functions := make([]Function, 0, len(tools))

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"freegent/providers/internal/history"
 	"freegent/providers/wire"
@@ -43,9 +45,8 @@ type Format struct {
 	// Quirks are those known beforehand. Symptoms find the others.
 	Quirks   Quirks
 	Symptoms []Symptom
-	// Body returns the value whose JSON is sent.
-	Body   func(request wire.Request, past history.History, quirks Quirks) any
-	Parser func(request wire.Request) Parser
+	// Prepare returns the value whose JSON is sent, and the parser for the answer.
+	Prepare func(request wire.Request, past history.History, quirks Quirks) (body any, parser Parser)
 }
 
 // Model returns the model that speaks a format. It makes no request twice, but
@@ -54,26 +55,29 @@ func (c Client) Model(format Format) wire.Func {
 	m := &model{client: c, format: format}
 	m.format.Symptoms = append(m.format.Symptoms, Symptom{NoImages, []string{"image", "multimodal", "vision", "content must be a string"}, true})
 	if c.Endpoint.TextOnly {
-		format.Quirks |= NoImages
+		m.format.Quirks |= NoImages
 	}
-	m.known.Store(uint32(format.Quirks))
 	return m.generate
 }
 
 type model struct {
 	client Client
 	format Format
-	known  atomic.Uint32
+	// learnt holds Quirks by effort, since a server may take one level and refuse another.
+	learnt sync.Map
 	warned atomic.Bool
 }
 
 func (m *model) generate(ctx context.Context, request wire.Request) (wire.Reply, error) {
-	known := Quirks(m.known.Load())
+	known := m.format.Quirks
+	if learnt, ok := m.learnt.Load(request.Effort); ok {
+		known = learnt.(Quirks)
+	}
 	sent, err := m.encode(request, known)
 	for err == nil {
 		var reply wire.Reply
-		if reply, err = m.client.Stream(ctx, m.format.Path, sent.body, m.format.Parser(request)); err == nil {
-			m.learn(sent.quirks)
+		if reply, err = m.client.Stream(ctx, m.format.Path, sent.body, sent.parser); err == nil {
+			m.learn(request.Effort, known, sent.quirks)
 			reply.Warning = m.warning(reply.Usage, sent, known)
 			return reply, nil
 		}
@@ -85,6 +89,7 @@ func (m *model) generate(ctx context.Context, request wire.Request) (wire.Reply,
 // attempt is a request as it was encoded.
 type attempt struct {
 	body      []byte
+	parser    Parser
 	quirks    Quirks
 	textBytes int
 }
@@ -95,11 +100,12 @@ func (m *model) encode(request wire.Request, quirks Quirks) (attempt, error) {
 		maker = ""
 	}
 	past := history.Prepare(request.Messages, maker, !quirks.Has(NoImages))
-	body, err := Marshal(m.format.Body(request, past, quirks))
+	value, parser := m.format.Prepare(request, past, quirks)
+	body, err := Marshal(value)
 	if err != nil {
 		return attempt{}, m.client.Fail(wire.Refused, fmt.Sprintf("the request cannot be encoded: %v", err))
 	}
-	return attempt{body, quirks, past.TextBytes}, nil
+	return attempt{body, parser, quirks, past.TextBytes}, nil
 }
 
 // Marshal encodes the same value to the same bytes, as prompt caches need, and mends text that is not UTF-8.
@@ -124,12 +130,13 @@ func (m *model) concede(request wire.Request, sent attempt, err error) (attempt,
 	return attempt{}, err
 }
 
-func (m *model) learn(quirks Quirks) {
+func (m *model) learn(effort string, known, shown Quirks) {
 	for _, symptom := range m.format.Symptoms {
 		if !symptom.Passing {
-			m.known.Or(uint32(quirks & symptom.Quirk))
+			known |= shown & symptom.Quirk
 		}
 	}
+	m.learnt.Store(effort, known)
 }
 
 // warning is given once for a model, since its cause lasts.
@@ -148,3 +155,6 @@ func (m *model) warning(usage wire.Usage, sent attempt, known Quirks) (warning s
 	}
 	return warning
 }
+
+// Count returns the number at a path of a server's usage or listing, or zero.
+func Count(document gjson.Result, path string) int { return max(int(document.Get(path).Int()), 0) }

@@ -29,6 +29,9 @@ type Inner string
 
 func (i Inner) Error() string { return string(i) }
 
+// Filtered is a reply that the provider would not let the model finish.
+const Filtered Inner = `{"code":400,"message":"the provider's content filter stopped the reply"}`
+
 // Stream posts a body and parses the response.
 func (c Client) Stream(ctx context.Context, path string, body []byte, parser Parser) (reply wire.Reply, err error) {
 	err = c.exchange(ctx, path, body, func(response *http.Response, dog *watchdog) error {
