@@ -86,6 +86,19 @@ func (s source) list(name string) ([]fs.DirEntry, error) {
 	return entries, err
 }
 
+// find looks for NAME.md in a subfolder, in the spellings that people use. That
+// is cheaper than listing a large folder.
+func (s source) find(folder, name string) (path string, exists bool) {
+	lower := strings.ToLower(name)
+	for _, spelling := range []string{name, lower, name[:1] + lower[1:], strings.ToUpper(name)} {
+		path = filepath.Join(folder, spelling)
+		if _, err := os.Lstat(filepath.Join(s.folder, path)); err == nil {
+			return path, true
+		}
+	}
+	return "", false
+}
+
 // read returns a file's text with plain line ends.
 func (s source) read(name string) (string, error) {
 	file, err := s.open(name)

@@ -72,6 +72,13 @@ func (m *Masker) Add(name, value string) {
 	m.add(found)
 }
 
+// AddVariable makes a value secret if it would be so in a .env file.
+func (m *Masker) AddVariable(name, value string) {
+	if len(name) <= maxNameLength {
+		m.add(secretsOf(name, name+"=", strings.TrimPrefix(strings.TrimPrefix(value, "Bearer "), "Basic ")))
+	}
+}
+
 func (m *Masker) add(found []secret) {
 	if len(found) == 0 {
 		return

@@ -12,6 +12,9 @@ import (
 	"strings"
 )
 
+// HoldsJSON describes a string argument for which an object is taken too.
+const HoldsJSON = "A JSON object"
+
 // schema is the part of JSON Schema that is checked. A tool checks the rest itself.
 type schema struct {
 	Type       any                `json:"type"`
@@ -19,11 +22,13 @@ type schema struct {
 	Required   []string           `json:"required"`
 	Items      *schema            `json:"items"`
 	Enum       []any              `json:"enum"`
+	// Description is looked at only for HoldsJSON.
+	Description string `json:"description"`
 }
 
-// checkArguments returns the arguments as the tool's schema wants them. It
+// CheckArguments returns the arguments as the tool's schema wants them. It
 // mends what has only one meaning, such as "10" for 10 or file_path for path.
-func checkArguments(tool Tool, args json.RawMessage) (json.RawMessage, error) {
+func CheckArguments(tool Tool, args json.RawMessage) (json.RawMessage, error) {
 	var want schema
 	if json.Unmarshal(tool.Schema, &want) != nil {
 		want = schema{} // a server's schema in forms that we don't know: the server checks
@@ -42,7 +47,11 @@ func checkArguments(tool Tool, args json.RawMessage) (json.RawMessage, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w. Nothing was run: call %s again with %s", err, tool.Name, want.outline())
 	}
-	return json.Marshal(value)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // the user may be shown these arguments
+	err = encoder.Encode(value)
+	return bytes.TrimSpace(encoded.Bytes()), err
 }
 
 func decodeJSON(text string) (value any, err error) {
@@ -59,6 +68,10 @@ func (s *schema) conform(name string, value any) (any, error) {
 		return value, nil
 	}
 	kind, _ := s.Type.(string)
+	if _, isObject := value.(map[string]any); isObject && s.Description == HoldsJSON {
+		text, err := json.Marshal(value)
+		return string(text), err
+	}
 	converted, ok := convert(kind, value)
 	if !ok {
 		return nil, fmt.Errorf("%s must be of type %s, not %s", name, kind, brief(value))

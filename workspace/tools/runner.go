@@ -77,7 +77,7 @@ func (r *Runner) attempt(ctx context.Context, tool Tool, call Call) (result Resu
 			err = fmt.Errorf("%s failed from a fault in freegent (%v). Try another way", tool.Name, cause)
 		}
 	}()
-	if call.Args, err = checkArguments(tool, call.Args); err != nil {
+	if call.Args, err = CheckArguments(tool, call.Args); err != nil {
 		return Result{}, err
 	}
 	if mask := r.secrets().FindMask(string(call.Args)); mask != "" && !tool.ReadOnly && !tool.keepsSecrets {
@@ -106,7 +106,7 @@ func (r *Runner) Subject(tool Tool, args json.RawMessage) string {
 	if tool.Subject == nil {
 		return ""
 	}
-	if checked, err := checkArguments(tool, args); err == nil {
+	if checked, err := CheckArguments(tool, args); err == nil {
 		args = checked
 	}
 	return r.secrets().Mask(tool.Subject(args))
