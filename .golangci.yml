@@ -30,7 +30,13 @@ linters:
             - pkg: freegent/cmd
             - pkg: freegent/providers/mockmodel
         leaves:
-          files: ["**/app/protocol/**", "**/app/config/**", "**/app/secrets/**", "**/roles/**", "**/workspace/*.go", "!$test"]
+          files: ["**/app/protocol/**", "**/workspace/*.go", "!$test"]
+          deny:
+            - pkg: freegent/
+        user-files:
+          list-mode: lax
+          files: ["**/app/config/**", "**/app/secrets/**", "**/roles/**", "!$test"]
+          allow: [freegent/workspace$]
           deny:
             - pkg: freegent/
         panels:

@@ -66,7 +66,7 @@ func (l Loop) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if calls := toolCalls(reply); len(calls) > 0 {
+		if calls := reply.Calls(); len(calls) > 0 {
 			results, err := l.answer(ctx, calls, reply.Truncated)
 			if err != nil {
 				return err
@@ -108,15 +108,6 @@ func (l Loop) ask(ctx context.Context) (wire.Reply, error) {
 			return reply, err
 		}
 	}
-}
-
-func toolCalls(reply wire.Reply) (calls []llms.ToolCall) {
-	for _, part := range reply.Parts {
-		if call, ok := part.(llms.ToolCall); ok {
-			calls = append(calls, call)
-		}
-	}
-	return calls
 }
 
 // answer keeps the model's order: only neighbouring calls of concurrent tools

@@ -15,8 +15,8 @@ type Command struct {
 // Commands that have no slash form.
 const (
 	// Send starts a turn with Text, or queues it during one. It returns once
-	// the message is on disk, with Reply.MessageID. While a question that
-	// takes typed text is pending, Text answers it instead.
+	// the message is on disk, with Reply.MessageID. While the agent's own
+	// question is pending, Text answers it instead.
 	Send = "send"
 	// SendAnswer settles the pending question with Answer.
 	SendAnswer = "answer"
@@ -84,3 +84,6 @@ type Setup struct {
 	Provider string `json:"provider,omitempty"`
 	Key      string `json:"key,omitempty"`
 }
+
+// MaxMessage is the longest message, in bytes.
+const MaxMessage = 4 << 20

@@ -56,6 +56,8 @@ type Item struct {
 	Kind   ItemKind `json:"kind"`
 	Text   string   `json:"text,omitempty"`
 	Author string   `json:"author,omitempty"`
+	// Passing marks a notice that holds for now, and is not stored.
+	Passing bool `json:"passing,omitempty"`
 	// Live is set while the text is still growing.
 	Live   bool      `json:"live,omitempty"`
 	Tool   *ToolCard `json:"tool,omitempty"`

@@ -35,6 +35,10 @@ const ResumeLatest = "latest"
 type Options struct {
 	Workspace string `json:"workspace"`
 	Resume    string `json:"resume,omitempty"`
+	// Config is read in place of the default configuration file.
+	Config string `json:"config,omitempty"`
+	// Agent names one of the user's named agents.
+	Agent string `json:"agent,omitempty"`
 
 	Provider  string   `json:"provider,omitempty"`
 	Model     string   `json:"model,omitempty"`

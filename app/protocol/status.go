@@ -19,7 +19,10 @@ type Status struct {
 	Workspace string    `json:"workspace"`
 	State     TaskState `json:"state"`
 
-	Role string `json:"role"`
+	// Agent is the one in use of the named Agents.
+	Agent  string   `json:"agent"`
+	Agents []string `json:"agents"`
+	Role   string   `json:"role"`
 	// Model is "provider|model". It is empty until a first model is set up.
 	Model  string   `json:"model"`
 	Effort string   `json:"effort,omitempty"`

@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"freegent/app/protocol"
+	"freegent/providers/wire"
 )
 
 func interruptedResult(call Part) *Result {
 	return &Result{
 		CallID:    call.CallID,
-		Text:      "Error: the call was interrupted, and may have run in part or not at all. Check before repeating it.",
+		Text:      wire.FailurePrefix + "the call was interrupted, and may have run in part or not at all. Check before repeating it.",
 		ShowsText: true,
 		Card:      protocol.ToolCard{Name: call.Tool, Failed: true},
 	}

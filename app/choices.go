@@ -1,0 +1,96 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"freegent/app/config"
+	"freegent/app/protocol"
+	"freegent/app/session"
+)
+
+var efforts = []string{"off", "low", "medium", "high"}
+
+// oneOf returns value in the letter case of the choice that it names.
+func oneOf(what, value string, choices ...string) (string, error) {
+	if value = strings.ToLower(value); !slices.Contains(choices, value) {
+		return "", protocol.Usagef("%s takes %s, not %q", what, strings.Join(choices, ", "), value)
+	}
+	return value, nil
+}
+
+// takeChoices stores the client's options that stay with the session.
+func (t *task) takeChoices() (err error) {
+	effort := t.options.Effort
+	if effort != "" {
+		if effort, err = oneOf("--thinking", effort, efforts...); err != nil {
+			return err
+		}
+	}
+	return t.journal.Choose(func(c *session.Choices) {
+		c.Agent, c.Role, c.Effort = cmp.Or(t.options.Agent, c.Agent), cmp.Or(t.options.Role, c.Role), cmp.Or(effort, c.Effort)
+	})
+}
+
+func (t *task) effort() string {
+	return cmp.Or(t.journal.Choices().Effort, t.kit.Load().role.Effort, t.config.Settings().ThinkingLevel)
+}
+
+func agentNames(settings *config.Settings) []string {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(settings.Agents)), func(name string) bool { return name == defaultAgent })
+	return slices.Insert(names, 0, defaultAgent)
+}
+
+func (t *task) setEffort(_ context.Context, command protocol.Command) (protocol.Reply, error) {
+	if command.Text != "" {
+		effort, err := oneOf("/effort", command.Text, efforts...)
+		if err == nil {
+			err = t.journal.Choose(func(c *session.Choices) { c.Effort = effort })
+		}
+		if err != nil {
+			return protocol.Reply{}, err
+		}
+	}
+	return say("Reasoning effort: %s.", cmp.Or(t.effort(), "the model's default"))
+}
+
+func (t *task) setVerbose(_ context.Context, command protocol.Command) (protocol.Reply, error) {
+	verbose, err := oneOf("/verbose", command.Text, "on", "off")
+	if err != nil {
+		return protocol.Reply{}, err
+	}
+	return protocol.Reply{}, t.journal.Choose(func(c *session.Choices) { c.Verbose = verbose })
+}
+
+func (t *task) setRole(_ context.Context, command protocol.Command) (protocol.Reply, error) {
+	if command.Text != "" {
+		set := t.loadRoles()
+		role, ok := set.Role(command.Text)
+		if problem, broken := set.Problem(command.Text); !ok && broken {
+			return protocol.Reply{}, protocol.Usagef("%v", problem)
+		} else if !ok {
+			return protocol.Reply{}, protocol.Usagef("there is no role %q: /role lists them", command.Text)
+		}
+		if err := t.journal.Choose(func(c *session.Choices) { c.Role = role.Name }); err != nil {
+			return protocol.Reply{}, err
+		}
+		if err := t.equip(); err != nil {
+			return protocol.Reply{}, err
+		}
+	}
+	return say("Role: %s.", t.kit.Load().role.Name)
+}
+
+func (t *task) listRoles(context.Context, protocol.Command) (reply protocol.Reply, _ error) {
+	set := t.loadRoles()
+	for _, role := range set.Roles {
+		reply.Roles = append(reply.Roles, protocol.RoleInfo{Name: role.Name, Description: role.Description, Origin: role.Origin})
+	}
+	for _, problem := range set.Problems {
+		reply.Roles = append(reply.Roles, protocol.RoleInfo{Name: problem.Name, Origin: problem.Origin, Problem: problem.Error()})
+	}
+	return reply, nil
+}

@@ -1,0 +1,155 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"freegent/app/config"
+	"freegent/app/protocol"
+	"freegent/app/session"
+)
+
+const defaultAgent = "main"
+
+// Sessions returns the store in a user's data folder.
+func Sessions(folders config.Folders) session.Store {
+	return session.Store{Folder: filepath.Join(folders.Data, "sessions")}
+}
+
+// ResolveWorkspace returns a folder's absolute path, with links resolved.
+func ResolveWorkspace(folder string) (string, error) {
+	resolved, err := filepath.Abs(folder)
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	if err != nil {
+		return "", protocol.Usagef("cannot use %s as the workspace (--workspace): %v", cmp.Or(folder, "the current folder"), cmp.Or(errors.Unwrap(err), err))
+	}
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
+		return "", protocol.Usagef("cannot use %s as the workspace (--workspace): it is not a folder", folder)
+	}
+	return resolved, nil
+}
+
+func loadConfig(options protocol.Options, root string) (*config.Config, error) {
+	loaded, err := config.Load(config.Source{Environment: options.Environment, File: options.Config, Workspace: root})
+	if err != nil {
+		return nil, protocol.Usagef("%v", err)
+	}
+	return loaded, nil
+}
+
+// busySession is a session that another process has open.
+type busySession struct{ id string }
+
+func (b busySession) Error() string {
+	return fmt.Sprintf("session %s is open in another freegent process: close it there, or pass --yes to go on in a copy of it", b.id)
+}
+
+// open returns the task that options name, and counts the caller as its client.
+// With fork, a session that is open elsewhere is copied.
+func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
+	root, err := ResolveWorkspace(options.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := loadConfig(options, root)
+	if err != nil {
+		return nil, err
+	}
+	home, err := agentWorkspace(settings, options.Agent)
+	if err != nil {
+		return nil, err
+	}
+	store := Sessions(settings.Folders)
+	id, err := sessionToResume(store, cmp.Or(home, root), options.Resume)
+	if err != nil {
+		return nil, err
+	}
+
+	e.opening.Lock()
+	defer e.opening.Unlock()
+	t := e.tasks[id]
+	if t == nil {
+		journal, err := openJournal(store, id, cmp.Or(home, root), fork)
+		if err != nil {
+			return nil, err
+		}
+		if journal.Workspace() != root {
+			settings, err = loadConfig(options, journal.Workspace())
+		}
+		if err == nil {
+			t, err = e.newTask(journal, settings, options)
+		}
+		if err != nil {
+			journal.Close()
+			return nil, err
+		}
+		e.tasks[journal.ID()] = t
+	}
+	t.clients++
+	return t, nil
+}
+
+// agentWorkspace returns the folder that a named agent works in, if it has one.
+func agentWorkspace(settings *config.Config, name string) (string, error) {
+	agent, known := settings.Settings().Agents[cmp.Or(name, defaultAgent)]
+	if !known && name != "" && name != defaultAgent {
+		return "", protocol.Usagef("there is no agent %q: add [agents.%s] to %s, or choose one of %v", name, name, settings.File, agentNames(settings.Settings()))
+	}
+	if agent.Workspace == "" {
+		return "", nil
+	}
+	return ResolveWorkspace(settings.Folders.ExpandHome(agent.Workspace))
+}
+
+func sessionToResume(store session.Store, root, resume string) (string, error) {
+	if resume != protocol.ResumeLatest {
+		return resume, nil
+	}
+	infos, err := store.List(root)
+	if err != nil {
+		return "", err
+	}
+	at := slices.IndexFunc(infos, func(info protocol.SessionInfo) bool { return info.Messages > 0 })
+	if at < 0 {
+		return "", protocol.Usagef("this folder has no session to resume: leave out --resume to start one")
+	}
+	return infos[at].ID, nil
+}
+
+// openJournal starts a session in root, or opens a stored one. That stays in
+// its own folder, unless the folder is gone and so presumably now is root.
+func openJournal(store session.Store, id, root string, fork bool) (*session.Session, error) {
+	if id == "" {
+		return store.New(root), nil
+	}
+	journal, err := store.Open(id)
+	if errors.Is(err, session.ErrOpenElsewhere) {
+		if !fork {
+			return nil, busySession{id}
+		}
+		journal, err = store.Fork(id)
+	}
+	if errors.Is(err, session.ErrNotFound) {
+		return nil, protocol.Usagef("there is no session %q: `freegent sessions list` shows this folder's", id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	stored := journal.Workspace()
+	if resolved, err := ResolveWorkspace(stored); err == nil && stored != "" {
+		root = resolved
+	}
+	if root != stored {
+		if err := store.Relocate(journal, root); err != nil {
+			journal.Close()
+			return nil, err
+		}
+	}
+	return journal, nil
+}

@@ -1,0 +1,137 @@
+package app
+
+import (
+	"context"
+	"strconv"
+
+	"freegent/app/protocol"
+	"freegent/app/session"
+)
+
+func (ts *turns) showQueue() {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.publishQueue()
+}
+
+func (ts *turns) publishQueue() {
+	var shown []protocol.QueuedMessage
+	for at, queued := range ts.task.journal.Queue() {
+		when := "after this turn"
+		switch {
+		case queued.ID == ts.urgent:
+			when = "now"
+		case ts.running == nil:
+			when = "on hold: /queue " + strconv.Itoa(at+1) + " sends it"
+		case queued.Joins:
+			when = "before the next request"
+		case ts.mode() == modeCollect:
+			when = "together, after this turn"
+		}
+		shown = append(shown, protocol.QueuedMessage{ID: session.ItemID(queued.ID), Text: session.Title(queued.Text), When: when})
+	}
+	ts.task.feed.Update(func(s *protocol.Status) { s.Queue = shown })
+}
+
+// takeSteering moves the messages that join the running turn into the conversation.
+func (ts *turns) takeSteering() (taken []int, _ error) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	for _, queued := range ts.task.journal.Queue() {
+		if queued.Joins && queued.ID != ts.urgent {
+			queued.Dequeues = []int{queued.ID}
+			if _, err := ts.task.journal.Append(session.Entry{Kind: session.KindUser, Message: &queued.Message}); err != nil {
+				return nil, err
+			}
+			taken = append(taken, queued.ID)
+		}
+	}
+	if len(taken) > 0 {
+		ts.publishQueue()
+	}
+	return taken, nil
+}
+
+// withQueued calls change on the queued message that the user numbered.
+func (ts *turns) withQueued(number string, change func(session.Queued) error) (protocol.Reply, error) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	queue := ts.task.journal.Queue()
+	n, err := strconv.Atoi(number)
+	if err != nil || n < 1 || n > len(queue) {
+		return protocol.Reply{}, protocol.Usagef("there is no queued message %s: the queue has %s", number, count(len(queue), "message"))
+	}
+	defer ts.publishQueue()
+	return protocol.Reply{}, change(queue[n-1])
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.Atoi(text)
+	return err == nil
+}
+
+func (t *task) queue(_ context.Context, command protocol.Command) (protocol.Reply, error) {
+	if isNumber(command.Text) {
+		return t.turns.withQueued(command.Text, func(queued session.Queued) error {
+			queued.Joins = false
+			if _, err := t.journal.Append(session.Entry{Kind: session.KindQueue, To: queued.ID, Message: &queued.Message}); err != nil {
+				return err
+			}
+			if t.turns.running == nil {
+				t.turns.hurry(queued.ID)
+			}
+			return nil
+		})
+	}
+	if command.Text != "" {
+		mode, err := oneOf("/queue", command.Text, modeFollowup, modeSteer, modeCollect, modeInterrupt)
+		if err == nil {
+			err = t.journal.Choose(func(c *session.Choices) { c.QueueMode = mode })
+		}
+		if err != nil {
+			return protocol.Reply{}, err
+		}
+		t.turns.showQueue()
+	}
+	mode := t.turns.mode()
+	return say("Queue mode: %s. A message sent during a turn %s.", mode, map[string]string{
+		modeFollowup:  "waits for its own turn",
+		modeSteer:     "joins before the next request",
+		modeCollect:   "merges with the others into one turn",
+		modeInterrupt: "stops the turn and runs",
+	}[mode])
+}
+
+func (c *conn) steer(ctx context.Context, t *task, command protocol.Command) (protocol.Reply, error) {
+	if command.Text == "" {
+		return protocol.Reply{}, protocol.Usagef("/steer takes the number of a queued message, or text to add to the turn")
+	}
+	if !isNumber(command.Text) {
+		return c.submit(ctx, t, command.Text, modeSteer)
+	}
+	return t.turns.withQueued(command.Text, func(queued session.Queued) error {
+		t.turns.hurry(queued.ID)
+		return nil
+	})
+}
+
+// stop returns once the turn has ended, so that an idle-only command can follow it.
+func (t *task) stop(ctx context.Context, _ protocol.Command) (protocol.Reply, error) {
+	done, wasRunning := t.turns.stop()
+	if !wasRunning {
+		return say("No turn is running.")
+	}
+	select {
+	case <-done:
+		return protocol.Reply{}, nil
+	case <-ctx.Done():
+		return protocol.Reply{}, context.Cause(ctx)
+	}
+}
+
+func (t *task) breakAfterStep(context.Context, protocol.Command) (protocol.Reply, error) {
+	if !t.turns.askToBreak() {
+		return say("No turn is running.")
+	}
+	return protocol.Reply{}, nil
+}

@@ -1,0 +1,175 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"freegent/app/config"
+	"freegent/app/feed"
+	"freegent/app/protocol"
+	"freegent/app/questions"
+	"freegent/app/session"
+	"freegent/workspace/tools"
+)
+
+// task is an open session. Each feature keeps its state in a type of its own.
+type task struct {
+	engine  *Engine
+	log     *slog.Logger
+	project *project
+	// options are those of the client that opened it.
+	options protocol.Options
+	config  *config.Config
+	journal *session.Session
+	feed    *feed.Feed
+	desk    *questions.Desk
+	// life ends when the task is closed.
+	life   context.Context
+	end    context.CancelFunc
+	opened time.Time
+	// clients is guarded by Engine.opening.
+	clients int
+
+	files  *tools.Files
+	runner *tools.Runner
+	kit    atomic.Pointer[kit]
+
+	turns   *turns
+	model   *modelChoice
+	bounds  *bounds
+	history *history
+}
+
+func (e *Engine) newTask(journal *session.Session, settings *config.Config, options protocol.Options) (_ *task, err error) {
+	t := &task{
+		engine: e, log: e.log.With("session", journal.ID()), project: e.projects.acquire(journal.Workspace()),
+		options: options, config: settings, journal: journal, feed: &feed.Feed{}, opened: time.Now(),
+	}
+	t.life, t.end = context.WithCancel(context.Background())
+	defer func() {
+		if err != nil {
+			t.release()
+		}
+	}()
+	t.desk = &questions.Desk{Show: func(question *protocol.Question) {
+		t.feed.Update(func(s *protocol.Status) { s.Question = question })
+	}}
+	t.turns = newTurns(t)
+	t.files = tools.NewFiles(t.project.masker)
+	t.runner = &tools.Runner{Secrets: t.project.masker, SpillFolder: func() (string, error) { return t.bounds.tempFolder() }}
+	journal.Observe(transcriptFeed{t.feed})
+
+	if err = t.takeChoices(); err != nil {
+		return nil, err
+	}
+	if t.model, err = newModelChoice(t); err != nil {
+		return nil, err
+	}
+	if t.bounds, err = newBounds(t); err != nil {
+		return nil, err
+	}
+	if t.history, err = newHistory(t); err != nil {
+		return nil, err
+	}
+	if err = t.equip(); err != nil {
+		return nil, err
+	}
+	if err = t.recover(); err != nil {
+		return nil, err
+	}
+	for _, warning := range settings.Warnings() {
+		t.mention(protocol.ItemWarning, warning)
+	}
+	if damaged := journal.Damaged(); damaged > 0 {
+		t.mention(protocol.ItemWarning, fmt.Sprintf("%d damaged lines of this session's journal were skipped.", damaged))
+	}
+	t.turns.showQueue()
+	t.refresh()
+	t.log.Info("opened")
+	return t, nil
+}
+
+func (t *task) recover() error {
+	return t.journal.Recover(func(name, args string) string {
+		return t.kit.Load().subject(t.runner, name, json.RawMessage(args))
+	})
+}
+
+func (t *task) close() {
+	t.turns.close()
+	t.release()
+	if err := t.journal.Close(); err != nil {
+		t.log.Error("cannot close the journal", "error", err)
+	}
+}
+
+// release frees what newTask has set up, however far it got.
+func (t *task) release() {
+	t.end()
+	if t.bounds != nil {
+		t.bounds.close()
+	}
+	if t.history != nil {
+		t.history.close()
+	}
+	t.engine.projects.release(t.project)
+}
+
+// notify adds a notice, warning or error to the stored transcript.
+func (t *task) notify(level protocol.ItemKind, text string) {
+	text = t.project.masker.Mask(text)
+	if _, err := t.journal.Append(session.Entry{Kind: session.KindNotice, Level: level, Text: text}); err != nil {
+		t.mention(level, text)
+	}
+}
+
+// mention shows something that holds for now, and is not worth storing.
+func (t *task) mention(level protocol.ItemKind, text string) {
+	t.journal.Reserve(func(id int) {
+		t.feed.Show(protocol.Item{ID: session.ItemID(id), Kind: level, Text: t.project.masker.Mask(text), Passing: true})
+	})
+}
+
+// setActivity says what the running turn or command is doing.
+func (t *task) setActivity(activity string) {
+	t.feed.Update(func(s *protocol.Status) { s.Activity = activity })
+}
+
+// refresh brings the status up to date with the journal, the settings and the model.
+func (t *task) refresh() {
+	t.turns.reporting.Lock()
+	defer t.turns.reporting.Unlock()
+	settings, choices, totals, kit := t.config.Settings(), t.journal.Choices(), t.journal.Totals(), t.kit.Load()
+	model, used, window := t.model.report()
+	effort, mode := t.effort(), t.turns.mode()
+	t.feed.Update(func(s *protocol.Status) {
+		s.SessionID, s.Workspace = t.journal.ID(), t.project.root
+		if !s.Busy() {
+			s.State = cmp.Or(choices.Ended, protocol.InputRequired)
+		}
+		s.Agent, s.Agents = cmp.Or(choices.Agent, defaultAgent), agentNames(settings)
+		s.Role, s.Tools, s.Effort, s.QueueMode = kit.role.Name, kit.names, effort, mode
+		s.Model, s.Context, s.Window = model, used, window
+		s.Steps, s.Usage, s.Millis = totals.Steps, totals.Usage, totals.Millis
+		s.Screen = protocol.ScreenSettings{
+			Theme: settings.Theme, Mouse: settings.Mouse, Notify: settings.Notify, Keys: settings.Keys,
+			Verbose: choices.Verbose == "on" || choices.Verbose == "" && settings.Verbose,
+		}
+	})
+}
+
+// transcriptFeed shows the journal's entries as they are appended.
+type transcriptFeed struct{ *feed.Feed }
+
+func (f transcriptFeed) Appended(entry *session.Entry) {
+	for _, item := range entry.AppendItems(nil) {
+		f.Show(item)
+	}
+}
+
+func (f transcriptFeed) Moved(branch []*session.Entry) { f.Reset(session.Transcript(branch)) }

@@ -1,0 +1,61 @@
+// Command freegent is a terminal workspace in which a coding agent works on a project.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"freegent/app/protocol"
+	"freegent/panels/style"
+)
+
+const (
+	exitFailed   = 1
+	exitUsage    = 2
+	exitBySignal = 128
+)
+
+// exitStatus ends the program with a status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() {
+	root := newRootCommand()
+	root.SetArgs(joinResumeID(os.Args[1:]))
+	os.Exit(report(root.ExecuteContext(untilSignal())))
+}
+
+// untilSignal ends in good order on the first signal, and at once on the second.
+func untilSignal() context.Context {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		status := exitBySignal + int((<-signals).(syscall.Signal))
+		cancel(exitStatus(status))
+		// A closing terminal and its shell each send a hang-up.
+		for <-signals == syscall.SIGHUP {
+		}
+		os.Exit(status)
+	}()
+	return ctx
+}
+
+func report(err error) int {
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "freegent:", style.Clean(err.Error()))
+	if failure, ok := errors.AsType[*protocol.Error](err); ok && failure.Kind == protocol.ErrorUsage {
+		return exitUsage
+	}
+	return exitFailed
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"freegent/app/config"
+	"freegent/app/protocol"
+)
+
+const version = "0.1.0"
+
+// commit is set by the Makefile.
+var commit string
+
+func newRootCommand() *cobra.Command {
+	root := newScreenCommand("freegent", "A coding agent that works in your project, sandboxed, and can undo whatever it did")
+	root.Version = strings.TrimSpace(version + " " + commit)
+	root.SetVersionTemplate("freegent {{.Version}}\n")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	root.PersistentFlags().String("config", "", "read `FILE` in place of the default configuration")
+	root.PersistentFlags().String("workspace", "", "work in `DIR` (default: the current folder)")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return protocol.Usagef("%v: see `%s --help`", err, command.CommandPath())
+	})
+	help := root.HelpFunc()
+	root.SetHelpFunc(func(command *cobra.Command, args []string) {
+		help(command, args)
+		if folders, err := config.FindFolders(os.Environ()); err == nil {
+			fmt.Fprintf(command.OutOrStdout(), "\nConfiguration: %s\n", cmp.Or(flagValue(command, "config"), folders.ConfigFile()))
+		}
+	})
+	root.AddCommand(
+		newScreenCommand("chat", "Open the screen, with the engine in this process"),
+		newAgentCommand(),
+	)
+	return root
+}
+
+// flagValue reads a flag of the command or of a parent.
+func flagValue(command *cobra.Command, name string) string {
+	return command.Flag(name).Value.String()
+}
+
+// usageArgs makes a wrong count of arguments a usage error.
+func usageArgs(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if err := check(command, args); err != nil {
+			if len(args) > 0 {
+				if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+					return protocol.Usagef("%v: did you mean `%s %s`?", err, command.CommandPath(), near[0])
+				}
+			}
+			return protocol.Usagef("%v: see `%s --help`", err, command.CommandPath())
+		}
+		return nil
+	}
+}
