@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"freegent/workspace"
 )
 
 // draftFile is one of a folder's numbered drafts. Each process locks its own,
@@ -74,7 +76,7 @@ func (d *draftFile) save(text string) (err error) {
 	case "":
 		err = os.RemoveAll(d.path)
 	default:
-		err = replaceFile(d.path, encode(text))
+		err = workspace.ReplaceFile(d.path, encode(text), 0o600, false)
 	}
 	if err == nil {
 		d.saved = text

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"freegent/workspace"
 )
 
 const (
@@ -80,5 +82,5 @@ func (h historyFile) dropOlderHalf() error {
 		return err
 	}
 	_, kept, _ := bytes.Cut(content[max(len(content)-maxHistoryBytes/2, 0):], []byte("\n"))
-	return replaceFile(string(h), kept)
+	return workspace.ReplaceFile(string(h), kept, 0o600, false)
 }

@@ -143,12 +143,3 @@ func (in *Inputs) write() {
 	in.mu.Unlock()
 	in.err = cmp.Or(in.err, in.history.add(entries), in.draft.save(text))
 }
-
-// replaceFile leaves the old content or the new, whenever the process dies.
-// The caller holds the file's lock.
-func replaceFile(path string, content []byte) error {
-	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
-}
