@@ -44,7 +44,9 @@ const (
 // as for Up on the first row, so that the key can have another meaning there.
 func (e *Editor) Do(op Op) bool {
 	done := e.do(op)
-	e.last = op
+	if done {
+		e.last = op
+	}
 	return done
 }
 

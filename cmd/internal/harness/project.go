@@ -55,13 +55,14 @@ func New(t T, script ...mockmodel.Reply) *Project {
 	}
 	p.Flags = []string{"--api-url", p.Model.URL, "--model", mockmodel.DefaultModel}
 
-	// Every default address, local or not, leads to a server that has nothing.
+	// Local model servers lose their default addresses, and as a proxy this
+	// server keeps a request to any hosted one on this machine.
 	nowhere := httptest.NewServer(http.NotFoundHandler())
 	t.Cleanup(nowhere.Close)
 	p.Env = []string{
 		"HOME=" + p.Home, "TMPDIR=" + temp, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/sh",
 		"USER=" + User, "LOGNAME=" + User, "LANG=C.UTF-8", "TZ=UTC", "TERM=xterm-256color",
-		"FREEGENT_LOCAL_SERVERS=" + nowhere.URL, "OLLAMA_HOST=" + nowhere.URL,
+		"FREEGENT_LOCAL_SERVERS=none",
 		"HTTPS_PROXY=" + nowhere.URL, "HTTP_PROXY=" + nowhere.URL,
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}
