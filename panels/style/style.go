@@ -7,7 +7,10 @@
 // takes it that a span holds only printable characters.
 package style
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Style is a foreground, a background and attributes. Combine at most one
 // foreground and one background with |, as in Accent|Bold|OnMarked, and use
@@ -155,4 +158,13 @@ func (l Line) add(text string, style Style) Line {
 		return l
 	}
 	return append(l, Span{text, style})
+}
+
+// Unwrapped returns the row as a line of its own, for one that is set beside others.
+func (l Line) Unwrapped() Line {
+	line := slices.Clone(l)
+	for i := range line {
+		line[i].Style &^= wrapped | wrappedAtSpace
+	}
+	return line
 }

@@ -1,5 +1,10 @@
 package style
 
+import (
+	"strings"
+	"unicode/utf8"
+)
+
 // Wrap breaks prose into at least one row of at most width columns: at spaces
 // and beside wide characters, and inside a word that fits no row.
 func (l Line) Wrap(width int) []Line { return l.wrap(max(width, 1), true) }
@@ -103,4 +108,28 @@ func Hang(rows []Line, first, rest Line) []Line {
 		first = rest
 	}
 	return hung
+}
+
+// LongestLine bounds the text that is laid out in one piece.
+const LongestLine = 8 << 10
+
+// FirstLine returns the first line of text with its line break, or a piece of
+// it if it is longer than LongestLine. It is whole if no text that is appended
+// later can change it.
+func FirstLine(text string) (line string, whole bool) {
+	window := text[:min(len(text), LongestLine)]
+	if end := strings.IndexByte(window, '\n'); end >= 0 {
+		return text[:end+1], true
+	}
+	if len(text) <= LongestLine {
+		return text, false
+	}
+	if space := strings.LastIndexByte(window, ' '); space > LongestLine/2 {
+		return text[:space+1], true
+	}
+	end := LongestLine
+	for end > LongestLine-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end], true
 }
