@@ -64,13 +64,21 @@ func (c *Config) KeyValues(variables []string) []string {
 	return values
 }
 
-// SaveKey stores a key in the credentials file, which only the user can read.
-func (c *Config) SaveKey(variable, value string) error {
-	if value = strings.TrimSpace(value); value == "" || strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' || r == '\'' || r == '\\' }) {
+// CheckKey refuses what can't be a key, such as a pasted sentence.
+func CheckKey(value string) error {
+	if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`'"\`, r) }) {
 		return errors.New("that is not a key: a key is one word of ASCII characters, without quotes")
 	}
+	return nil
+}
+
+// SaveKey stores a key in the credentials file, which only the user can read.
+func (c *Config) SaveKey(variable, value string) error {
+	if err := CheckKey(value); err != nil {
+		return err
+	}
 	assignment := variable + "=" + value + "\n"
-	if strings.ContainsAny(value, "$#\"`") {
+	if strings.ContainsAny(value, "$#`") {
 		assignment = variable + "='" + value + "'\n"
 	}
 	path := c.Folders.CredentialsFile()

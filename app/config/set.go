@@ -39,8 +39,8 @@ func (c *Config) UpdateModels(change func(models []string) []string) error {
 	})
 }
 
-// AddGrant remembers a sandbox grant: a string for "hosts", "paths" and
-// "commands", or an int for "ports". It holds in the workspace whose absolute
+// AddGrant remembers a sandbox grant: an int for the list "ports", and a string
+// for the others. It holds in the workspace whose absolute
 // path is project, or everywhere if that is empty.
 func (c *Config) AddGrant(project, list string, grant any) error {
 	key := toml.Key{"sandbox", list}

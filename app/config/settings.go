@@ -27,10 +27,11 @@ type Settings struct {
 
 // Provider is a model server of the user's own, or changes to a built-in one.
 type Provider struct {
-	URL     string `key:"url"`
-	API     string `key:"api"`
-	KeyEnv  string `key:"key_env"`
-	Context int    `key:"context"`
+	URL          string `key:"url"`
+	API          string `key:"api"`
+	KeyEnv       string `key:"key_env"`
+	Context      int    `key:"context"`
+	StallSeconds int    `key:"stall_seconds"`
 }
 
 // Agent is a named agent. Its Workspace may begin with ~.
@@ -64,6 +65,7 @@ type Grants struct {
 	Hosts    []string `key:"hosts"`
 	Paths    []string `key:"paths"`
 	Commands []string `key:"commands"`
+	Escalate []string `key:"escalate"`
 	Ports    []int    `key:"ports"`
 }
 
@@ -103,6 +105,7 @@ var table = []setting{
 	{key: "providers.NAME.api", kind: text, choices: []string{"chat", "responses", "anthropic", "ollama"}, help: "The format that the server speaks. A new provider's default is chat"},
 	{key: "providers.NAME.key_env", kind: variable, help: "The variable that holds its key"},
 	{key: "providers.NAME.context", kind: count, help: "The context window of its models, in tokens"},
+	{key: "providers.NAME.stall_seconds", kind: count, help: "How long it may stay silent before a request is made again. Unset, that is 3 minutes, or 30 on a local network"},
 
 	{key: "agents.NAME.role", kind: text, help: "A named agent's role"},
 	{key: "agents.NAME.model", kind: text, help: "Its model"},
@@ -119,9 +122,11 @@ var table = []setting{
 	{key: "sandbox.hosts", kind: textList, help: "Hosts that commands may reach"},
 	{key: "sandbox.paths", kind: textList, help: "Paths outside the workspace that commands may write to"},
 	{key: "sandbox.ports", kind: portList, help: "Local ports that commands may reach"},
-	{key: "sandbox.commands", kind: textList, help: "Commands that may run outside the sandbox"},
+	{key: "sandbox.commands", kind: textList, help: "Commands that need no asking where each command would be asked about"},
+	{key: "sandbox.escalate", kind: textList, help: "Commands that may run outside the sandbox"},
 	{key: "sandbox.projects.FOLDER.hosts", kind: textList, help: "As sandbox.hosts, in one workspace"},
 	{key: "sandbox.projects.FOLDER.paths", kind: textList, help: "As sandbox.paths, in one workspace"},
 	{key: "sandbox.projects.FOLDER.ports", kind: portList, help: "As sandbox.ports, in one workspace"},
 	{key: "sandbox.projects.FOLDER.commands", kind: textList, help: "As sandbox.commands, in one workspace"},
+	{key: "sandbox.projects.FOLDER.escalate", kind: textList, help: "As sandbox.escalate, in one workspace"},
 }

@@ -1,0 +1,257 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"freegent/providers/wire"
+)
+
+// Rotation is the one layer that retries. It puts a request to the first of
+// its models that is not cooling down, until one answers or none can.
+type Rotation struct {
+	// Choices are in order of preference. There is at least one.
+	Choices []Choice
+	Health  *Health
+	// Ask makes one attempt.
+	Ask func(ctx context.Context, choice Choice, request wire.Request) (wire.Reply, error)
+	// Attended is set where a person can see the countdown and stop it.
+	Attended bool
+	Observer Observer
+}
+
+// Observer is told what a rotation does, on the goroutine of the request.
+type Observer interface {
+	// Notice is a line for the log.
+	Notice(text string)
+	// Waiting starts a countdown.
+	Waiting(until time.Time, reason string)
+	// Asking ends any countdown.
+	Asking(choice Choice)
+}
+
+// maxBrokenReplies bounds the replies of one model that are paid for and then
+// break off, in one step.
+const maxBrokenReplies = 8
+
+// candidate is how a model has fared in this step.
+type candidate struct {
+	Choice
+	coolDown
+	failure *wire.Error
+	// since is when failures of the present kind began.
+	since  time.Time
+	broken int
+	out    bool
+}
+
+// Next returns the model that a request would go to now.
+func (r Rotation) Next() Choice {
+	if len(r.Choices) == 1 {
+		return r.Choices[0]
+	}
+	return pick(r.candidates()).Choice
+}
+
+func (r Rotation) candidates() []*candidate {
+	all := make([]*candidate, len(r.Choices))
+	for i, choice := range r.Choices {
+		c := &candidate{Choice: choice, coolDown: r.Health.get(choice)}
+		// A guess from an earlier step is no reason to wait: the user may
+		// have put things right since.
+		if !c.asked() {
+			c.Retry = time.Time{}
+		}
+		all[i] = c
+	}
+	return all
+}
+
+// pick returns the first candidate that is not cooling, else the one that may
+// be asked soonest, else nil.
+func pick(all []*candidate) *candidate {
+	now := time.Now()
+	var soonest *candidate
+	for _, c := range all {
+		switch {
+		case c.out:
+		case !c.Until.After(now):
+			return c
+		case soonest == nil || c.Retry.Before(soonest.Retry):
+			soonest = c
+		}
+	}
+	return soonest
+}
+
+// Generate answers one request. As a wire.Func, it is an llms.Model.
+func (r Rotation) Generate(ctx context.Context, request wire.Request) (wire.Reply, error) {
+	all := r.candidates()
+	for _, c := range all {
+		c.since = time.Now()
+		if c.Retry.Sub(c.since) > r.patience(c) {
+			c.out, c.failure = true, &wire.Error{Kind: c.Kind, Message: "still cooling down (" + string(c.Kind) + ")"}
+		}
+	}
+	streamed := false
+	request.Stream = watch(request.Stream, &streamed)
+	var failed *candidate
+	var told string
+	for c := pick(all); c != nil; c = pick(all) {
+		if news := describe(failed, c); news != "" && (failed != c || c.failure.Message != told) {
+			r.Observer.Notice(news)
+		}
+		if failed != nil {
+			told = failed.failure.Message
+		}
+		if err := r.wait(ctx, c); err != nil {
+			return wire.Reply{}, err
+		}
+		r.Observer.Asking(c.Choice)
+		started := time.Now()
+		reply, err := r.Ask(ctx, c.Choice, request)
+		if err == nil {
+			r.Health.noteAnswer(c.Provider)
+			if c.Streak > 0 {
+				r.Health.Forgive(c.Choice)
+			}
+			return reply, nil
+		}
+		failure, ok := errors.AsType[*wire.Error](err)
+		if !ok || ctx.Err() != nil {
+			return wire.Reply{}, err
+		}
+		if streamed {
+			streamed = false
+			c.broken++
+			if request.Stream.Restart != nil {
+				request.Stream.Restart()
+			}
+		}
+		// Only a stand-in is passed over for refusing: the user must learn
+		// that the model of their choice does.
+		if failure.Kind == wire.Overflow || failure.Kind == wire.Refused && c == all[0] {
+			c.failure = failure
+			return wire.Reply{}, giveUp([]*candidate{c})
+		}
+		r.noteFailure(c, failure, started)
+		failed = c
+	}
+	return wire.Reply{}, giveUp(all)
+}
+
+func (r Rotation) noteFailure(c *candidate, failure *wire.Error, started time.Time) {
+	if c.failure == nil || c.failure.Kind != failure.Kind {
+		// A stall may take longer than all our patience, and still earns another try.
+		if c.since = time.Now(); failure.Kind == wire.Unreachable {
+			c.since = started
+		}
+	}
+	streak := c.Streak
+	if c.failure == nil && len(r.Choices) == 1 {
+		streak = 0
+	}
+	c.failure, c.coolDown = failure, r.Health.noteFailure(c.Choice, failure, streak, time.Since(started))
+	c.out = !passes(failure) || c.broken >= maxBrokenReplies || c.Retry.Sub(c.since) > r.patience(c)
+}
+
+// patience is how long a model is waited for after failures of one kind.
+func (r Rotation) patience(c *candidate) time.Duration {
+	limited := c.Kind == wire.RateLimit || c.Kind == wire.Quota || c.asked()
+	switch answered := r.Health.hasAnswered(c.Provider); {
+	case limited && r.Attended:
+		return 2 * longestCoolDown
+	case limited:
+		return time.Hour
+	case answered && r.Attended:
+		return time.Hour
+	case answered:
+		return 5 * time.Minute
+	case c.Kind == wire.Unreachable:
+		return time.Second
+	}
+	return 20 * time.Second
+}
+
+func (r Rotation) wait(ctx context.Context, c *candidate) error {
+	if time.Until(c.Retry) > 0 {
+		r.Observer.Waiting(c.Retry, fmt.Sprintf("waiting for %s (%s)", c.Name(), c.Kind))
+	}
+	// Timers stand still while the machine sleeps, and the server's clock does not.
+	for left := time.Until(c.Retry); left > 0; left = time.Until(c.Retry) {
+		select {
+		case <-time.After(min(left, time.Minute)):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// describe says what has gone wrong and what happens next, or nothing.
+func describe(failed, next *candidate) string {
+	wait := time.Until(next.Retry)
+	switch {
+	case failed == nil && wait <= 0:
+		return ""
+	case failed == nil:
+		return fmt.Sprintf("%s is cooling down (%s). Trying it in %s.", next.Name(), next.Kind, short(wait))
+	case wait > 0 && failed == next:
+		return fmt.Sprintf("%s. Trying again in %s.", failed.cause(), short(wait))
+	case wait > 0:
+		return fmt.Sprintf("%s. All models are cooling down: trying %s in %s.", failed.cause(), next.Name(), short(wait))
+	}
+	return fmt.Sprintf("%s. Going on with %s.", failed.cause(), next.Name())
+}
+
+// cause is the failure in one line that names the model.
+func (c *candidate) cause() string {
+	return c.Name() + ": " + strings.TrimRight(c.failure.Message, ". ")
+}
+
+// giveUp explains why no model is left, and what to do.
+func giveUp(all []*candidate) error {
+	var causes []string
+	for _, c := range all {
+		cause := c.cause()
+		switch wait := time.Until(c.Retry); {
+		case c.failure.Kind == wire.Auth && c.Provider.Key == "":
+			cause += " (it needs a key: pass --api-key, or set key_env under [providers." + c.Provider.ID + "])"
+		case c.failure.Kind == wire.Auth:
+			cause += " (check " + cmp.Or(c.Provider.KeyOrigin, "the key") + ")"
+		case c.asked() && wait > 0:
+			cause += " (it asked us to wait " + short(wait) + ": try then, or name a --fallback)"
+		}
+		causes = append(causes, cause)
+	}
+	failure := *all[0].failure
+	failure.Message = strings.Join(slices.Compact(causes), "; ")
+	return &failure
+}
+
+// short writes a wait for people, rounded up to the second.
+func short(wait time.Duration) string {
+	if wait >= 10*time.Minute {
+		return strings.TrimSuffix(wait.Round(time.Minute).String(), "0s")
+	}
+	return (wait + time.Second - 1).Truncate(time.Second).String()
+}
+
+// watch makes stream set streamed when anything arrives.
+func watch(stream wire.Stream, streamed *bool) wire.Stream {
+	wrap := func(receive func(string)) func(string) {
+		return func(delta string) {
+			*streamed = true
+			if receive != nil {
+				receive(delta)
+			}
+		}
+	}
+	stream.Text, stream.Reasoning = wrap(stream.Text), wrap(stream.Reasoning)
+	return stream
+}
