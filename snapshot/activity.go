@@ -35,11 +35,15 @@ func (s *Store) BeginActivity() (*Activity, error) {
 	return a, nil
 }
 
-// End reports whether anybody else was at work since the beginning.
+// End reports whether anybody else was at work since the beginning. It may be called again.
 func (a *Activity) End() (overlapped bool) {
-	defer a.file.Close()
+	if a.file == nil {
+		return a.overlapped
+	}
 	var last [8]byte
 	_, err := a.file.ReadAt(last[:], 0)
 	_ = flock(a.file, unix.LOCK_UN) // a child between fork and exec would keep it
-	return a.overlapped || err != nil || last != a.token
+	a.file.Close()
+	a.file, a.overlapped = nil, a.overlapped || err != nil || last != a.token
+	return a.overlapped
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sys/unix"
@@ -130,13 +131,13 @@ func putSparse(batch *objects.Batch, entries map[string]entry) (Tree, error) {
 }
 
 // Touched lists the paths that a change wrote or made and whose inode has
-// changed since the given time, in nanoseconds since 1970.
-func (s *Store) Touched(change Change, since int64) (paths []string, err error) {
+// changed since the given time.
+func (s *Store) Touched(change Change, since time.Time) (paths []string, err error) {
 	histories, err := s.histories([]Change{change})
 	for _, h := range histories {
 		_ = s.inParent(h.path, false, func(parent int, name string) error {
 			var stat unix.Stat_t
-			if unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && kindOf(&stat) != folder && stat.Ctim.Nano() > since {
+			if unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && kindOf(&stat) != folder && stat.Ctim.Nano() > since.UnixNano() {
 				paths = append(paths, h.path)
 			}
 			return nil

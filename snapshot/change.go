@@ -12,15 +12,30 @@ type Change struct {
 	From, To Tree
 	// Doubt, if set, says why the change to a path may be somebody else's, or "".
 	Doubt func(path string) string
+	// Only, if set, narrows the change to the paths that it accepts.
+	Only func(path string) bool
 }
 
 // Undo returns the changes that take the given ones back.
 func Undo(changes []Change) []Change {
 	undo := make([]Change, 0, len(changes))
 	for _, c := range slices.Backward(changes) {
-		undo = append(undo, Change{c.To, c.From, c.Doubt})
+		undo = append(undo, Change{c.To, c.From, c.Doubt, c.Only})
 	}
 	return undo
+}
+
+// Narrow returns the changes as far as they concern the given paths.
+func Narrow(changes []Change, paths ...string) []Change {
+	wanted := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Only = func(path string) bool { return wanted[path] }
+	}
+	return changes
 }
 
 // edit is a change to one path.
@@ -47,6 +62,9 @@ func (s *Store) histories(changes []Change) ([]history, error) {
 	for _, c := range changes {
 		from, to := entry{kind: folder, hash: plumbing.NewHash(string(c.From))}, entry{kind: folder, hash: plumbing.NewHash(string(c.To))}
 		err := s.compare("", from, to, func(path string, e edit) {
+			if c.Only != nil && !c.Only(path) {
+				return
+			}
 			if c.Doubt != nil {
 				e.doubt = c.Doubt(path)
 			}

@@ -26,7 +26,7 @@ func (s *Store) skipsFolder(parent, name string, rules func() workspace.Ignore) 
 	case "build", "dist", "target", ".next", ".venv", ".tox", ".gradle", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache":
 		return !s.scanner.tracked.holdsAny(path)
 	}
-	return path == s.Exclude || rules().Ignores(path, true) && !s.scanner.tracked.holdsAny(path)
+	return path == s.folder || slices.Contains(s.Exclude, path) || rules().Ignores(path, true) && !s.scanner.tracked.holdsAny(path)
 }
 
 // isCache recognises a virtual environment or a cache by the file that marks it.

@@ -20,9 +20,12 @@ type FileDiff struct {
 	Unified string
 }
 
-// Diff compares the files that changes touched, but only those that want
-// accepts, if it is set. It reads about budget bytes, and merely names the rest.
-func (s *Store) Diff(changes []Change, budget int, want func(path string) bool) ([]FileDiff, error) {
+// Diff compares the files that changes touched. It reads about budget bytes, and
+// merely names the rest.
+func (s *Store) Diff(changes []Change, budget int) ([]FileDiff, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
 	release, err := s.Hold()
 	if err != nil {
 		return nil, err
@@ -36,7 +39,7 @@ func (s *Store) Diff(changes []Change, budget int, want func(path string) bool) 
 	for _, h := range histories {
 		diff, isFile := FileDiff{Path: h.path}, false
 		for _, e := range h.edits {
-			if !e.from.isBlob() && !e.to.isBlob() || want != nil && !want(h.path) {
+			if !e.from.isBlob() && !e.to.isBlob() {
 				continue
 			}
 			if isFile = true; budget > 0 {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"os"
@@ -27,8 +28,9 @@ func (s *Store) Size() int64 { return s.objects.Size() }
 
 // Prune drops all that no claim needs. Of the claims, which come newest first,
 // it keeps those that fit in budget bytes of content beyond the folder's latest
-// state. It calls claims once nobody can add one.
-func (s *Store) Prune(budget int64, claims func() ([]Claim, error)) error {
+// state. It calls claims once nobody can add one. If there are none at all, not
+// even empty ones, it removes the store.
+func (s *Store) Prune(ctx context.Context, budget int64, claims func() ([]Claim, error)) error {
 	s.holding.Lock()
 	defer s.holding.Unlock()
 	if s.holds > 0 {
@@ -43,6 +45,9 @@ func (s *Store) Prune(budget int64, claims func() ([]Claim, error)) error {
 	wanted, err := claims()
 	if err != nil {
 		return err
+	}
+	if _, pending := s.pending(); len(wanted) == 0 && !pending {
+		return s.remove()
 	}
 	keep := reachable{store: s, kept: map[plumbing.Hash]plumbing.ObjectType{objects.Hash(plumbing.BlobObject, nil): plumbing.BlobObject}}
 	if cached := s.loadCache(); cached != nil {
@@ -70,7 +75,26 @@ func (s *Store) Prune(budget int64, claims func() ([]Claim, error)) error {
 			os.Remove(s.path(leftover.Name()))
 		}
 	}
-	return s.objects.Retain(keep.kept)
+	return s.objects.Retain(ctx, keep.kept)
+}
+
+// remove renames the store first, so that nobody finds half of it.
+func (s *Store) remove() error {
+	doomed := s.folder + ".removed"
+	if err := errors.Join(os.RemoveAll(doomed), os.Rename(s.folder, doomed), os.Remove(filepath.Join(doomed, "lock"))); err != nil {
+		return err
+	}
+	return os.RemoveAll(doomed)
+}
+
+// Adopt takes in the objects of the store in another folder, as when a workspace has moved.
+func (s *Store) Adopt(folder string) error {
+	release, err := s.Hold()
+	if err != nil {
+		return err
+	}
+	defer release()
+	return s.objects.Adopt(objects.Open(filepath.Join(folder, "objects")))
 }
 
 type reachable struct {

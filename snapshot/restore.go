@@ -36,6 +36,11 @@ func (s *Store) Apply(change Change) (report Report, err error) {
 		if _, err := s.finish(); err != nil || change.From == change.To {
 			return err
 		}
+		activity, err := s.BeginActivity()
+		if err != nil {
+			return err
+		}
+		defer activity.End()
 		if err := workspace.ReplaceFile(s.path(pendingName), []byte(change.From+" "+change.To+"\n"), 0o600, false); err != nil {
 			return err
 		}

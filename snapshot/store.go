@@ -26,6 +26,9 @@ import (
 // Version is the format of a store.
 const Version = 1
 
+// ErrDamaged marks a failure to read a tree that was pruned, or whose objects were lost.
+var ErrDamaged = objects.ErrDamaged
+
 // Tree names a stored state of the folder, or of some of its paths.
 type Tree string
 
@@ -51,9 +54,9 @@ type Store struct {
 	limits       Limits
 	objects      *objects.Store
 
-	// Exclude is the absolute path of a folder that is never captured. It
-	// starts as the store's own, and may be changed before first use.
-	Exclude string
+	// Exclude lists the absolute paths of folders that are never captured, besides
+	// the store's own. It may be set before first use.
+	Exclude []string
 
 	holding sync.Mutex
 	holds   int
@@ -69,7 +72,7 @@ type Store struct {
 // Open returns the store in folder for the workspace root, an absolute and
 // resolved path. It touches nothing on disk.
 func Open(folder, root string, limits Limits) *Store {
-	return &Store{folder: folder, root: root, limits: limits, Exclude: folder, objects: objects.Open(filepath.Join(folder, "objects"))}
+	return &Store{folder: folder, root: root, limits: limits, objects: objects.Open(filepath.Join(folder, "objects"))}
 }
 
 // Close releases the store's descriptors. No call may be under way.

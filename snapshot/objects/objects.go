@@ -4,6 +4,7 @@ package objects
 
 import (
 	"bytes"
+	"context"
 	"crypto"
 	"crypto/sha1"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -137,15 +139,35 @@ func (s *Store) Size() (size int64) {
 	return size
 }
 
+// Adopt adds the objects of another store on the same file system, as hard links.
+func (s *Store) Adopt(other *Store) (err error) {
+	for _, indexes := range []bool{false, true} { // an index must not come before its pack
+		other.files(func(path string, _ fs.DirEntry) {
+			if strings.HasSuffix(path, ".idx") != indexes {
+				return
+			}
+			to := s.folder + strings.TrimPrefix(path, other.folder)
+			_ = os.Mkdir(filepath.Dir(to), 0o700)
+			if linkErr := os.Link(path, to); linkErr != nil && !errors.Is(linkErr, fs.ErrExist) {
+				err = linkErr
+			}
+		})
+	}
+	return err
+}
+
 // Retain rewrites the store as one pack of the given objects, and drops all
 // else. Nobody else may be using it. The new pack is on disk before anything goes.
-func (s *Store) Retain(keep map[plumbing.Hash]plumbing.ObjectType) error {
+func (s *Store) Retain(ctx context.Context, keep map[plumbing.Hash]plumbing.ObjectType) error {
 	writer, err := s.newPackWriter()
 	if err != nil {
 		return err
 	}
 	defer writer.discard()
 	for id, kind := range keep {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		data, err := s.Read(kind, id)
 		if err != nil {
 			continue // lost already
