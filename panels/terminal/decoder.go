@@ -129,9 +129,6 @@ func controlSequence(input []byte, final bool) (Event, int) {
 			if numbers, ok := strings.CutPrefix(parameters, "<"); ok {
 				return mouse(numbers, last), i + 1
 			}
-			if input[1] == '[' && parameters == "" && (last == 'I' || last == 'O') {
-				return Focus(last == 'I'), i + 1
-			}
 			return keyOfSequence(parameters, last), i + 1
 		case last < 0x20 || last > 0x7e || i > longestSequence:
 			return nil, i

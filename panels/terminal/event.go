@@ -1,6 +1,6 @@
 package terminal
 
-// Event is a Key, Paste, Mouse, Focus or Background.
+// Event is a Key, Paste, Mouse or Background.
 type Event any
 
 // Key is one key press.
@@ -14,9 +14,6 @@ type Key struct {
 
 // Paste is all the text of one paste, as the terminal sent it.
 type Paste string
-
-// Focus says whether the terminal's window now has the keyboard.
-type Focus bool
 
 // Background is the terminal's answer about its background colour.
 type Background struct{ Light bool }

@@ -89,6 +89,9 @@ func keyOfSequence(parameters string, last byte) Event {
 		if unicode.Is(unicode.Co, rune(number)) {
 			return nil
 		}
+		if shifted := parameter(parameters, 0, 1); shifted != 0 && held&shift != 0 {
+			number = shifted
+		}
 		// On a Cyrillic layout, say, Ctrl+C is known by its place on the keyboard.
 		if latin := parameter(parameters, 0, 2); latin != 0 && number > unicode.MaxASCII {
 			number = latin

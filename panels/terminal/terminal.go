@@ -7,7 +7,6 @@
 package terminal
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
@@ -19,14 +18,11 @@ import (
 	"golang.org/x/term"
 )
 
-// ErrNoTerminal is Open's error where the screen can't be shown.
-var ErrNoTerminal = errors.New("not a terminal")
-
 const (
-	// The alternate screen, no wrapping, marked pastes, focus reports, and
+	// The alternate screen, no wrapping, marked pastes, and
 	// modified keys in xterm's way and in kitty's.
-	enterModes = "\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[?1004h\x1b[>4;2m\x1b[>5u"
-	leaveModes = "\x1b[<u\x1b[>4m\x1b[?1004l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l"
+	enterModes = "\x1b[?1049h\x1b[?7l\x1b[?2004h\x1b[>4;2m\x1b[>5u"
+	leaveModes = "\x1b[<u\x1b[>4m\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l"
 	// Buttons and drags, but no bare movement, which would wake us for nothing.
 	mouseOn  = "\x1b[?1000h\x1b[?1002h\x1b[?1006h"
 	mouseOff = "\x1b[?1006l\x1b[?1002l\x1b[?1000l"
@@ -50,11 +46,13 @@ type Terminal struct {
 	redrawAt time.Time
 }
 
+// Available reports whether standard input and output are a terminal that can show a screen.
+func Available() bool {
+	return term.IsTerminal(syscall.Stdin) && term.IsTerminal(syscall.Stdout) && os.Getenv("TERM") != "dumb"
+}
+
 // Open takes over the terminal on standard input and output.
 func Open() (*Terminal, error) {
-	if !term.IsTerminal(syscall.Stdin) || !term.IsTerminal(syscall.Stdout) || os.Getenv("TERM") == "dumb" {
-		return nil, ErrNoTerminal
-	}
 	device, err := openDevice()
 	if err != nil {
 		return nil, fmt.Errorf("open the terminal: %w", err)
@@ -166,11 +164,6 @@ func (t *Terminal) SetMouse(on bool) {
 	} else {
 		t.Send(mouseOff)
 	}
-}
-
-// Copy asks the terminal to put text on the clipboard. It never says whether it did.
-func (t *Terminal) Copy(text string) {
-	t.Send("\x1b]52;c;" + base64.StdEncoding.EncodeToString([]byte(text)) + "\a")
 }
 
 // Bell rings the terminal's bell.

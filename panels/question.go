@@ -1,0 +1,188 @@
+package panels
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"freegent/app/protocol"
+	"freegent/panels/composer"
+	"freegent/panels/style"
+)
+
+// questionPrompt walks through the parts of a question, or of an approval.
+type questionPrompt struct {
+	inert
+	session  *session
+	question *protocol.Question
+	// folded is set while the user has put the prompt aside.
+	folded bool
+	// seen is set once the present part has been drawn: no key answers it before.
+	seen bool
+	// sent is set while the answer is on its way.
+	sent bool
+
+	answers []protocol.AnswerPart
+	// The options of the present part, then Other if it has one, then Skip.
+	choices list[string]
+	ticked  []int
+	// other is set while the answer is being typed.
+	other *composer.Editor
+
+	// text is the part with its detail, wrapped to textWidth.
+	text      []style.Line
+	textWidth int
+	pager     pager
+	// focused is set while keys reach the prompt. Only then does it show a marker.
+	focused bool
+	// choiceAt gives the choice on each of the page's rows, or -1.
+	choiceAt []int
+}
+
+func newQuestionPrompt(s *session, question *protocol.Question) *questionPrompt {
+	p := &questionPrompt{session: s, question: question}
+	p.startPart()
+	return p
+}
+
+func (p *questionPrompt) part() protocol.QuestionPart {
+	if len(p.question.Parts) == 0 {
+		return protocol.QuestionPart{}
+	}
+	return p.question.Parts[min(len(p.answers), len(p.question.Parts)-1)]
+}
+
+func (p *questionPrompt) startPart() {
+	part := p.part()
+	choices := slices.Clone(part.Options)
+	if part.Other != "" {
+		choices = append(choices, part.Other)
+	}
+	p.choices = list[string]{items: append(choices, "Skip")}
+	p.ticked, p.other, p.text, p.pager = nil, nil, nil, pager{}
+}
+
+// takesText reports whether a plain message would answer the question.
+func (p *questionPrompt) takesText() bool {
+	return slices.ContainsFunc(p.question.Parts, func(part protocol.QuestionPart) bool { return part.Other != "" })
+}
+
+func (p *questionPrompt) field() *composer.Editor { return p.other }
+
+func (p *questionPrompt) typed(text string) outcome {
+	number, err := strconv.Atoi(text)
+	switch {
+	case p.other != nil:
+		return ignored
+	case text == " " && p.part().Multi && p.choices.marked < len(p.part().Options):
+		p.tick()
+	case err != nil || number < 1 || number > len(p.choices.items):
+		return ignored
+	default:
+		p.pick(number - 1)
+	}
+	return handled
+}
+
+func (p *questionPrompt) click(row int) outcome {
+	switch {
+	case p.other != nil || row < 0 || row >= len(p.choiceAt) || p.choiceAt[row] < 0:
+		return ignored
+	case p.choiceAt[row] == p.choices.marked || p.part().Multi:
+		p.pick(p.choiceAt[row])
+	default:
+		p.choices.marked = p.choiceAt[row]
+	}
+	return handled
+}
+
+// pick ticks an option where several may be chosen, and else chooses it.
+func (p *questionPrompt) pick(choice int) {
+	if p.choices.marked = choice; p.part().Multi && choice < len(p.part().Options) {
+		p.tick()
+	} else {
+		p.choose()
+	}
+}
+
+func (p *questionPrompt) tick() {
+	if at, found := slices.BinarySearch(p.ticked, p.choices.marked); found {
+		p.ticked = slices.Delete(p.ticked, at, at+1)
+	} else {
+		p.ticked = slices.Insert(p.ticked, at, p.choices.marked)
+	}
+}
+
+func (p *questionPrompt) perform(act action) outcome {
+	switch {
+	case act == actClose && p.other != nil:
+		p.other = nil
+	case act == actSend:
+		p.choose()
+	case act == actLeft && p.other == nil && len(p.answers) > 0 && !p.sent:
+		p.answers = p.answers[:len(p.answers)-1]
+		p.startPart()
+	case act == actPageUp || act == actPageDown || act == actWheelUp || act == actWheelDown:
+		if p.pager.length <= p.pager.height {
+			return ignored
+		}
+		return p.pager.move(act)
+	case p.other == nil:
+		return p.choices.move(act)
+	default:
+		return ignored
+	}
+	return handled
+}
+
+func (p *questionPrompt) choose() {
+	answer := protocol.AnswerPart{Chosen: p.ticked}
+	switch marked := p.choices.marked; {
+	case p.sent || !p.seen:
+		return
+	case marked == len(p.choices.items)-1:
+		p.send(nil)
+		return
+	case marked < len(p.part().Options):
+		if len(p.ticked) == 0 {
+			answer.Chosen = []int{marked}
+		}
+	case p.other == nil:
+		p.other = composer.NewEditor(composer.OneLine)
+		return
+	default:
+		if answer.Text = strings.TrimSpace(p.other.Text()); answer.Text == "" {
+			return
+		}
+	}
+	if p.answers = append(p.answers, answer); len(p.answers) < len(p.question.Parts) {
+		p.startPart()
+	} else {
+		p.send(p.answers)
+	}
+}
+
+func (p *questionPrompt) send(parts []protocol.AnswerPart) {
+	p.sent = true
+	answer := &protocol.Answer{QuestionID: p.question.ID, Parts: parts}
+	p.session.now(protocol.Command{Name: protocol.SendAnswer, Answer: answer}, func(reply protocol.Reply, err error) {
+		if err != nil {
+			p.sent, p.answers = false, nil
+			p.startPart()
+		}
+		p.session.show(reply, err)
+	})
+}
+
+// note gives the place among the parts, and the time left.
+func (p *questionPrompt) note() style.Line {
+	var place, left string
+	if parts := len(p.question.Parts); parts > 1 {
+		place = fmt.Sprintf("%d of %d", min(len(p.answers)+1, parts), parts)
+	}
+	if !p.question.Expires.IsZero() {
+		left = countdown(p.question.Expires) + " left"
+	}
+	return dotted(styled(place, style.Muted), styled(left, style.Muted))
+}

@@ -1,0 +1,94 @@
+package panels
+
+import (
+	"strings"
+	"time"
+
+	"freegent/app/client"
+	"freegent/app/protocol"
+	"freegent/panels/style"
+)
+
+// submit acts on the draft: a slash command, a command for the shell or a message.
+func (s *screen) submit() {
+	w := s.window
+	draft := w.input.Text()
+	slash, args, isSlash := protocol.ParseSlash(draft)
+	command, isShell := strings.CutPrefix(strings.TrimLeft(draft, " \t"), "!")
+	command, private := strings.CutPrefix(command, "!")
+	isShell = isShell && strings.TrimSpace(command) != "" && !strings.Contains(command, "\n")
+
+	switch {
+	case strings.TrimSpace(draft) == "":
+		w.input.take()
+	case isSlash:
+		w.input.take()
+		s.slash(slash, args)
+	case isShell && w.shell != nil:
+		w.say("Your last command is still running. "+s.keys.label(actInterrupt)+" stops it", style.Warning)
+		return
+	case isShell:
+		w.input.take()
+		w.runShell(strings.TrimSpace(command), s.config.Options.Workspace, private)
+	case w.status.Model == "":
+		w.open(firstRun)
+		return
+	case !w.mayAnswer():
+		return
+	default:
+		w.send(w.input.take())
+	}
+	// What was sent is no longer on its way to the draft.
+	w.lastEdit, w.draftPredatesQuestion = time.Time{}, false
+	w.log.ScrollToBottom()
+}
+
+// send delivers a message. One that is refused goes back to an empty input line.
+func (w *window) send(text string) {
+	deliver := w.ordered
+	if w.question != nil && w.question.takesText() {
+		deliver = w.now // the command that asked may be waiting for it
+	}
+	deliver(protocol.Command{Name: protocol.Send, Text: text}, func(reply protocol.Reply, err error) {
+		if err != nil && w.input.Empty() {
+			_ = w.input.SetText(text) // if it does not fit, it is still in the history
+		}
+		w.show(reply, err)
+	})
+}
+
+// slash carries out a command, here or in the engine.
+func (s *screen) slash(slash protocol.Slash, args string) {
+	w, command := s.window, protocol.Command{Name: slash.Name, Text: args}
+	switch {
+	case slash.Screen && slash.Idle && w.status.Busy():
+		w.note(protocol.ItemError, "/"+slash.Name+" can't run during a turn: wait for it to end, or /stop it.")
+	case slash.Name == "exit":
+		s.quit()
+	case slash.Name == "question":
+		w.reopenQuestion()
+	case slash.Name == "copy" && w.log.LastReply() == "":
+		w.say("There is no reply to copy yet", style.Warning)
+	case slash.Name == "copy":
+		s.copy(w.log.LastReply())
+	case slash.Screen || slash.Panel && args == "":
+		w.open(slash.Name)
+	case slash.Name == "stop":
+		w.stop()
+	case slash.Name == "break" || slash.Name == "btw":
+		w.urgent(command, w.show)
+	default:
+		w.run(command)
+	}
+}
+
+func (s *screen) copy(text string) {
+	w := s.window
+	w.workers.Go(func() {
+		copied := client.Copy(w.ctx, style.Clean(text))
+		w.Post(func() {
+			s.terminal.Send(copied.Sequence)
+			w.say(copied.Notice, style.Success)
+		})
+	})
+}
