@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"strings"
 
+	"freegent/app/protocol"
 	"freegent/panels/style"
 )
 
 // MaxBytes is the size of the largest draft.
-const MaxBytes = 4 << 20
+const MaxBytes = protocol.MaxMessage
 
 // TooLargeError refuses text that would take the draft past MaxBytes.
 type TooLargeError struct{ Bytes int }

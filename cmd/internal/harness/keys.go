@@ -59,7 +59,7 @@ var (
 		"home": 'H', "end": 'F', "f1": 'P', "f2": 'Q', "f3": 'R', "f4": 'S',
 	}
 	numberKeys = map[string]int{
-		"insert": 2, "delete": 3, "pgup": 5, "pgdn": 6,
+		"insert": 2, "delete": 3, "pgup": 5, "pgdn": 6, "pgdown": 6,
 		"f5": 15, "f6": 17, "f7": 18, "f8": 19, "f9": 20, "f10": 21, "f11": 23, "f12": 24,
 	}
 	characterKeys = map[string]string{"enter": "\r", "tab": "\t", "esc": "\x1b", "backspace": "\x7f", "space": " "}
@@ -101,6 +101,8 @@ func encodeKey(key string, kitty, cursorKeys bool) (sequence string, ok bool) {
 		return "", false
 	case held == 0:
 		character = key
+	case held&ctrl != 0 && name[0] < '@': // which has no control character
+		return fmt.Sprintf("\x1b[%d;%du", name[0], held+1), true
 	case held&ctrl != 0:
 		character = string(name[0] & 0x1f)
 	case held&shift != 0:
