@@ -47,6 +47,8 @@ const (
 	ListHistory = "list-history"
 	// ShowPoint fills Reply.Diff with the changes of the turn whose id is Text.
 	ShowPoint = "show-point"
+	// ListTrace fills Reply.Trace with the latest rows, oldest first.
+	ListTrace = "list-trace"
 	// ListFolder fills Reply.Files with the entries of the workspace folder
 	// Text. From then on the connection receives EventFiles.
 	ListFolder = "list-folder"

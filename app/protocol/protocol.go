@@ -23,6 +23,8 @@ type Conn interface {
 	Do(ctx context.Context, command Command) (Reply, error)
 	// Next waits for events and returns all that are pending, in order. The
 	// first is an EventReset. It returns io.EOF once the connection is closed.
+	// Events that a command caused are pending by the time its Do returns, and
+	// pending events are returned even if ctx has ended.
 	Next(ctx context.Context) ([]Event, error)
 	Close() error
 }

@@ -8,6 +8,9 @@ type Question struct {
 	ID    string         `json:"id"`
 	Title string         `json:"title"`
 	Parts []QuestionPart `json:"parts"`
+	// ByMessage lets a plain message answer it. An approval never does, since
+	// the user may have been typing something else when it came up.
+	ByMessage bool `json:"byMessage,omitempty"`
 	// Expires is zero for a question that waits for as long as it takes.
 	Expires time.Time `json:"expires,omitzero"`
 }

@@ -21,6 +21,7 @@ type Reply struct {
 	Settings  []SettingInfo  `json:"settings,omitempty"`
 	Sessions  []SessionInfo  `json:"sessions,omitempty"`
 	History   []HistoryPoint `json:"history,omitempty"`
+	Trace     []TraceRow     `json:"trace,omitempty"`
 	Files     []FileInfo     `json:"files,omitempty"`
 }
 
@@ -51,6 +52,8 @@ type ProviderInfo struct {
 type RoleInfo struct {
 	Name        string `json:"name"`
 	Description string `json:"description,omitempty"`
+	// Workflow marks a workflow, which /role and /run both take.
+	Workflow bool `json:"workflow,omitempty"`
 	// Origin is "built-in" or the file's path.
 	Origin string `json:"origin"`
 	// Problem gives a broken file's line and cause.
@@ -73,6 +76,11 @@ type SessionInfo struct {
 	Workspace string    `json:"workspace"`
 	Updated   time.Time `json:"updated"`
 	State     TaskState `json:"state"`
+	// Parent is set for a sub-task.
+	Parent string `json:"parent,omitempty"`
+	// PlanDone of PlanSteps are done.
+	PlanDone  int `json:"planDone,omitempty"`
+	PlanSteps int `json:"planSteps,omitempty"`
 }
 
 // HistoryPoint is one turn, on the present branch or an abandoned one.

@@ -52,6 +52,8 @@ var Slashes = []Slash{
 	{Name: "btw", Args: "TEXT", Help: "Ask a side question that stays out of the history", Multiline: true},
 	{Name: "status", Help: "Show the state, model and effort"},
 	{Name: "context", Help: "Show what fills the context window"},
+	{Name: "sub-task", Args: "TEXT", Help: "Start a sub-task with its own history; completing it hands its work back"},
+	{Name: "run", Args: "[WORKFLOW [TEXT]]", Help: "Run a workflow, or resume the one that was interrupted"},
 	{Name: "complete", Help: "Mark the task as completed", Idle: true},
 	{Name: "question", Help: "Reopen the pending question", Screen: true},
 	{Name: "verbose", Args: "on|off", Help: "Unfold or fold tool output"},

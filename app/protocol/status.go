@@ -13,20 +13,33 @@ const (
 	Canceled      TaskState = "CANCELED"
 )
 
+// Ended reports whether the task has been completed or cancelled.
+func (s TaskState) Ended() bool { return s == Completed || s == Canceled }
+
 // Status is everything about a session but its transcript.
 type Status struct {
 	SessionID string    `json:"sessionId"`
 	Workspace string    `json:"workspace"`
 	State     TaskState `json:"state"`
 
+	// Title is the opening message, on one line.
+	Title string `json:"title,omitempty"`
+	// Parent is the session whose sub-task this one is.
+	Parent   string     `json:"parent,omitempty"`
+	Subtasks []Subtask  `json:"subtasks,omitempty"`
+	Plan     []PlanStep `json:"plan,omitempty"`
+	// Workflow names the workflow whose steps Plan holds, if it does.
+	Workflow string `json:"workflow,omitempty"`
+
 	// Agent is the one in use of the named Agents.
 	Agent  string   `json:"agent"`
 	Agents []string `json:"agents"`
 	Role   string   `json:"role"`
 	// Model is "provider|model". It is empty until a first model is set up.
-	Model  string   `json:"model"`
-	Effort string   `json:"effort,omitempty"`
-	Tools  []string `json:"tools,omitempty"`
+	Model  string      `json:"model"`
+	Effort string      `json:"effort,omitempty"`
+	Tools  []string    `json:"tools,omitempty"`
+	MCP    []MCPServer `json:"mcp,omitempty"`
 	// Sandbox is the mode in force.
 	Sandbox string `json:"sandbox"`
 

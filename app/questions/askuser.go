@@ -52,11 +52,11 @@ func (d *Desk) askUser(ctx context.Context, call tools.Call) (tools.Result, erro
 	if count := len(args.Questions); count == 0 || count > maxQuestions {
 		return tools.Result{}, fmt.Errorf("ask 1 to %d questions, not %d", maxQuestions, count)
 	}
-	question := protocol.Question{Title: "The agent asks", Expires: time.Now().Add(patience)}
+	question := protocol.Question{Title: "The agent asks", ByMessage: true, Expires: time.Now().Add(patience)}
 	for _, asked := range args.Questions {
 		question.Parts = append(question.Parts, protocol.QuestionPart{Text: asked.Question, Options: asked.Options, Multi: asked.Multi, Other: "Other…"})
 	}
-	answer, err := d.ask(ctx, &pending{question: question, byMessage: true})
+	answer, err := d.Ask(ctx, question)
 	switch {
 	case errors.Is(err, ErrExpired):
 		return tools.Result{Text: "The user did not answer in time. Go on with your best judgement, and say what you assumed.", Shown: "Not answered in time."}, nil

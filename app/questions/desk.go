@@ -31,19 +31,13 @@ type Desk struct {
 
 type pending struct {
 	question protocol.Question
-	// byMessage lets a plain message answer it. An approval never does, since
-	// the user may have been typing something else when it came up.
-	byMessage bool
-	answer    chan protocol.Answer
+	answer   chan protocol.Answer
 }
 
 // Ask waits for the answer. It has one part for each of the question's, or
 // none if the user declined.
 func (d *Desk) Ask(ctx context.Context, question protocol.Question) (protocol.Answer, error) {
-	return d.ask(ctx, &pending{question: question})
-}
-
-func (d *Desk) ask(ctx context.Context, p *pending) (protocol.Answer, error) {
+	p := &pending{question: question}
 	if expires := p.question.Expires; !expires.IsZero() {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, time.Until(expires), ErrExpired)
@@ -113,7 +107,7 @@ func fits(answer protocol.Answer, question protocol.Question) bool {
 func (d *Desk) AnswerWithMessage(text string) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.pending) == 0 || !d.pending[0].byMessage {
+	if len(d.pending) == 0 || !d.pending[0].question.ByMessage {
 		return false
 	}
 	p := d.pending[0]

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 
 	"freegent/app/protocol"
@@ -24,6 +25,9 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
+// editing is set while the user's editor has the terminal, and so is the one that Ctrl+C means.
+var editing atomic.Bool
+
 func main() {
 	root := newRootCommand()
 	root.SetArgs(joinResumeID(os.Args[1:]))
@@ -34,9 +38,13 @@ func main() {
 func untilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	go func() {
-		status := exitBySignal + int((<-signals).(syscall.Signal))
+		first := <-signals
+		for first == syscall.SIGINT && editing.Load() {
+			first = <-signals
+		}
+		status := exitBySignal + int(first.(syscall.Signal))
 		cancel(exitStatus(status))
 		// A closing terminal and its shell each send a hang-up.
 		for <-signals == syscall.SIGHUP {

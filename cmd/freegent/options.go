@@ -35,7 +35,6 @@ func addSessionFlags(command *cobra.Command, options *protocol.Options) {
 	flags.StringVar(&options.Effort, "thinking", "", "reasoning `EFFORT`: off, low, medium or high")
 	flags.StringVar(&options.Sandbox, "sandbox", "", "sandbox `MODE`: workspace (default), read-only, partial or off")
 	flags.BoolVar(&options.Yes, "yes", false, "approve whatever would be asked")
-	flags.String("log-file", "", "write the log to `PATH` (default "+defaultLogFile+")")
 }
 
 // joinResumeID lets --resume take its id as the next word. The flag parser

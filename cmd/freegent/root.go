@@ -25,6 +25,7 @@ func newRootCommand() *cobra.Command {
 	root.SuggestionsMinimumDistance = 2
 	root.PersistentFlags().String("config", "", "read `FILE` in place of the default configuration")
 	root.PersistentFlags().String("workspace", "", "work in `DIR` (default: the current folder)")
+	root.PersistentFlags().String("log-file", "", "write the log to `PATH` (default "+defaultLogFile+")")
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return protocol.Usagef("%v: see `%s --help`", err, command.CommandPath())
 	})
