@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/tmc/langchaingo/llms"
@@ -37,7 +38,7 @@ func Generate(ctx context.Context, model llms.Model, request Request) (Reply, er
 			return nil
 		}))
 	}
-	response, err := model.GenerateContent(ctx, stockMessages(request.Messages), options...)
+	response, err := model.GenerateContent(ctx, stockMessages(model, request.Messages), options...)
 	if ctx.Err() != nil {
 		return Reply{}, ctx.Err()
 	}
@@ -51,14 +52,19 @@ func Generate(ctx context.Context, model llms.Model, request Request) (Reply, er
 }
 
 // stockMessages leaves out what the stock clients refuse: reasoning, and images in a tool message.
-func stockMessages(messages []llms.MessageContent) []llms.MessageContent {
+func stockMessages(model llms.Model, messages []llms.MessageContent) []llms.MessageContent {
+	// OpenAI's client takes an image only as a URL, and the others only as bytes.
+	takesURLs := strings.HasPrefix(fmt.Sprintf("%T", model), "*openai.")
 	plain := make([]llms.MessageContent, 0, len(messages))
 	var images []llms.ContentPart
 	for i, message := range messages {
 		kept := llms.MessageContent{Role: message.Role}
 		for _, part := range message.Parts {
 			_, isReasoning := part.(Reasoning)
-			_, isImage := part.(llms.BinaryContent)
+			image, isImage := part.(llms.BinaryContent)
+			if isImage && takesURLs {
+				part = llms.ImageURLPart(image.String())
+			}
 			if isImage && message.Role == llms.ChatMessageTypeTool {
 				images = append(images, part)
 			} else if !isReasoning {

@@ -74,10 +74,7 @@ func Prepare(messages []llms.MessageContent, maker string, takesImages bool) His
 			b.addUser(message.Parts)
 		}
 	}
-	// A last message of the assistant's would be taken as the start of the reply, or refused.
-	if n := len(b.Messages); n == 0 || b.Messages[n-1].Assistant && len(b.Messages[n-1].Results) == 0 {
-		b.Messages = append(b.Messages, UserText("Continue."))
-	}
+	b.prompt()
 	return b.History
 }
 
@@ -87,6 +84,14 @@ type builder struct {
 	takesImages bool
 	// claimed holds the ids, as they came, of the last assistant message's calls.
 	claimed []string
+}
+
+// prompt makes sure that the assistant has something to answer. Servers refuse
+// a message of its own that comes first, last or after another.
+func (b *builder) prompt() {
+	if n := len(b.Messages); n == 0 || b.Messages[n-1].Assistant && len(b.Messages[n-1].Results) == 0 {
+		b.Messages = append(b.Messages, UserText("Continue."))
+	}
 }
 
 func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
@@ -144,9 +149,7 @@ func (b *builder) addAssistant(parts []llms.ContentPart, later []llms.MessageCon
 	if substance == 0 {
 		return
 	}
-	if len(b.Messages) == 0 {
-		b.Messages = append(b.Messages, UserText("[The start of this conversation is left out.]"))
-	}
+	b.prompt()
 	message.Parts = message.Parts[:substance]
 	b.Messages = append(b.Messages, message)
 }

@@ -124,7 +124,9 @@ func kindOf(status int, body string) wire.Kind {
 		return wire.Quota
 	case status == http.StatusRequestEntityTooLarge:
 		return wire.Overflow
-	case status < 300, status >= 498 && status != http.StatusNotImplemented, status == http.StatusRequestTimeout, status == http.StatusConflict:
+	case status < 300, status >= 498 && status != http.StatusNotImplemented, status == http.StatusRequestTimeout, status == http.StatusConflict,
+		// Groq blames the request for a call that its model garbled.
+		mentions(body, "tool_use_failed", "output_parse_failed"):
 		return wire.Outage
 	}
 	return wire.Refused
@@ -136,7 +138,7 @@ func mentions(text string, phrases ...string) bool {
 
 var windowPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?:"n_ctx": ?|context length is |context length of (?:only )?|context size \(|context length \(|` +
-		`tokens allowed \(|prompt length is |model length of |token limit: |\d > )(\d+)|(\d+) maximum context`)
+		`tokens allowed \(|prompt length is |model length of |token limit: |\d (?:tokens )?> )(\d+)|(\d+) maximum context`)
 })
 
 // windowIn returns the context window that an overflow names, or zero.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -115,13 +116,18 @@ func Marshal(value any) ([]byte, error) {
 
 // concede returns a different request that avoids what the failure names, or else the failure.
 func (m *model) concede(request wire.Request, sent attempt, err error) (attempt, error) {
-	// llama.cpp and Ollama report what a model cannot take as a server error.
 	failure, ok := errors.AsType[*wire.Error](err)
-	if !ok || failure.Status == 0 || (failure.Kind != wire.Refused && failure.Status != 500) {
+	if !ok || failure.Status == 0 {
+		return attempt{}, err
+	}
+	// llama.cpp and Ollama report what a model cannot take as a server error.
+	message := strings.ToLower(failure.Message)
+	cannotTake := failure.Status == http.StatusInternalServerError && mentions(message, "not support", "must alternate", "required for image")
+	if failure.Kind != wire.Refused && !cannotTake {
 		return attempt{}, err
 	}
 	for _, symptom := range m.format.Symptoms {
-		if !sent.quirks.Has(symptom.Quirk) && mentions(strings.ToLower(failure.Message), symptom.Phrases...) {
+		if !sent.quirks.Has(symptom.Quirk) && mentions(message, symptom.Phrases...) {
 			if next, err := m.encode(request, sent.quirks|symptom.Quirk); err != nil || !bytes.Equal(next.body, sent.body) {
 				return next, err
 			}
