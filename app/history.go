@@ -2,42 +2,79 @@ package app
 
 import (
 	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
 
+	"freegent/app/config"
 	"freegent/app/protocol"
+	"freegent/app/rewind"
 )
+
+// Checkpoints returns the checkpoint stores in a user's data folder.
+func Checkpoints(folders config.Folders) *rewind.Stores {
+	return &rewind.Stores{Folder: filepath.Join(folders.Data, "snapshots"), Sessions: Sessions(folders), Home: folders.Home}
+}
 
 // checkpoints is what the tasks of one project share of its snapshots. Its
 // zero value is ready for use.
-type checkpoints struct{}
+type checkpoints struct {
+	mu sync.Mutex
+	// byData has more than one entry only if clients bring different data folders.
+	byData map[string]*rewind.Stores
+}
 
-func (c *checkpoints) close() {}
+func (c *checkpoints) in(folders config.Folders) *rewind.Stores {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.byData == nil {
+		c.byData = map[string]*rewind.Stores{}
+	}
+	if c.byData[folders.Data] == nil {
+		c.byData[folders.Data] = Checkpoints(folders)
+	}
+	return c.byData[folders.Data]
+}
 
 // history ties a task's turns to what they did to the files.
-type history struct{ task *task }
+type history struct{ *rewind.History }
 
 // newHistory runs before the first frame, and before the journal's Recover.
-func newHistory(t *task) (*history, error) { return &history{task: t}, nil }
+func newHistory(t *task) (*history, error) {
+	h := t.project.checkpoints.in(t.config.Folders).Open(t.journal)
+	h.JobsRunning = func() bool { return len(t.feed.Status().Jobs) > 0 }
+	// The chat is worth opening even so, and the next tool call tries again.
+	if notice, err := h.Recover(); err != nil {
+		t.mention(protocol.ItemWarning, err.Error())
+	} else if notice != "" {
+		t.mention(protocol.ItemNotice, notice)
+	}
+	return &history{h}, nil
+}
 
-// historyCommands that are idle-only run in the task's one slot. To send a
-// message from there, as /retry does, call t.turns.resend.
-func historyCommands() map[string]taskCommand { return nil }
+func (h *history) beginTurn() { h.BeginTurn() }
 
-// beginTurn runs after the message is stored, and before the first request.
-func (h *history) beginTurn() {}
+func (h *history) bracket(ctx context.Context, paths []string, change func() error) error {
+	return h.Bracket(ctx, paths, change)
+}
 
-// bracket is tools.Call.Bracket.
-func (h *history) bracket(_ context.Context, _ []string, change func() error) error { return change() }
+func (h *history) changesInTurn() int { return h.ChangesInTurn() }
 
-// changesInTurn counts the running turn's brackets that changed something.
-func (h *history) changesInTurn() int { return 0 }
+func (h *history) endTurn() []protocol.FileChange { return h.EndTurn() }
 
-// endTurn runs before the turn's end is stored, and returns what it changed.
-func (h *history) endTurn() []protocol.FileChange { return nil }
+func (h *history) changedPaths() []string { return slices.Collect(maps.Keys(h.Changed())) }
 
-// changedPaths lists the files that the branch has changed.
-func (h *history) changedPaths() []string { return nil }
+func (h *history) fileDiff(_ context.Context, path string) (string, error) { return h.FileDiff(path) }
 
-// fileDiff is what the branch did to one file, or empty.
-func (h *history) fileDiff(context.Context, string) (string, error) { return "", nil }
+type merged = rewind.Merged
 
-func (h *history) close() {}
+func (h *history) makeCopy(ctx context.Context, dest string) (base string, err error) {
+	return h.Copy(ctx, dest)
+}
+
+func (h *history) mergeCopy(ctx context.Context, dir, base string) (merged, error) {
+	return h.Merge(ctx, dir, base)
+}
+
+func (h *history) close() { h.Close() }

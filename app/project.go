@@ -45,6 +45,5 @@ func (ps *projects) release(p *project) {
 	if p.tasks--; p.tasks == 0 {
 		delete(ps.open, p.root)
 		p.watcher.Close()
-		p.checkpoints.close()
 	}
 }

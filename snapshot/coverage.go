@@ -20,13 +20,29 @@ import (
 // is somebody's source, even if it is ignored or named like a build's output.
 func (s *Store) skipsFolder(parent, name string, rules func() workspace.Ignore) bool {
 	path := parent + "/" + name
+	return isForeign(name) || s.excludes(path) || (isOutput(name) || rules().Ignores(path, true)) && !s.scanner.tracked.holdsAny(path)
+}
+
+func (s *Store) excludes(path string) bool {
+	return path == s.folder || slices.Contains(s.Exclude, path)
+}
+
+// isForeign names the folders that another program manages.
+func isForeign(name string) bool {
 	switch name {
-	case "node_modules", "__pycache__", ".hg", ".svn", ".jj":
+	case "node_modules", ".venv", ".hg", ".svn", ".jj":
 		return true
-	case "build", "dist", "target", ".next", ".venv", ".tox", ".gradle", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache":
-		return !s.scanner.tracked.holdsAny(path)
 	}
-	return path == s.folder || slices.Contains(s.Exclude, path) || rules().Ignores(path, true) && !s.scanner.tracked.holdsAny(path)
+	return false
+}
+
+// isOutput names the usual folders of builds and caches.
+func isOutput(name string) bool {
+	switch name {
+	case "build", "dist", "target", ".next", "__pycache__", ".tox", ".gradle", ".cache", ".mypy_cache", ".pytest_cache", ".ruff_cache":
+		return true
+	}
+	return false
 }
 
 // isCache recognises a virtual environment or a cache by the file that marks it.

@@ -46,16 +46,18 @@ func (s *Store) Prune(ctx context.Context, budget int64, claims func() ([]Claim,
 	if err != nil {
 		return err
 	}
-	if _, pending := s.pending(); len(wanted) == 0 && !pending {
+	needed := s.pinned()
+	if change, ok := s.pending(); ok {
+		needed = append(needed, change.From, change.To)
+	}
+	if len(wanted)+len(needed) == 0 {
 		return s.remove()
 	}
 	keep := reachable{store: s, kept: map[plumbing.Hash]plumbing.ObjectType{objects.Hash(plumbing.BlobObject, nil): plumbing.BlobObject}}
 	if cached := s.loadCache(); cached != nil {
-		keep.add([]Tree{Tree(cached.hash.String())}, -1)
+		needed = append(needed, Tree(cached.hash.String()))
 	}
-	if change, ok := s.pending(); ok {
-		keep.add([]Tree{change.From, change.To}, -1)
-	}
+	keep.add(needed, -1)
 	for _, claim := range wanted {
 		if claim.Always {
 			keep.add(claim.Trees, -1)

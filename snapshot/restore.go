@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -201,16 +202,9 @@ func (r *restore) writeFile(e pathEdit, now sight, parent int, name string) erro
 	if !now.same(e.from) && (now.kind != absent || !e.from.isFolder()) {
 		return errChangedMeanwhile
 	}
-	data, err := r.store.content(e.to)
-	switch {
-	case err != nil:
-		return err
-	case e.to.kind == link:
-		err = unix.Symlinkat(string(data), parent, tempName)
-	default:
-		err = createFile(parent, data, e.to.perm, now)
-	}
+	err := r.store.createBlob(parent, tempName, e.to)
 	if err == nil {
+		adoptOwner(parent, tempName, now)
 		err = unix.Renameat(parent, tempName, parent, name)
 	}
 	if err != nil {
@@ -219,21 +213,32 @@ func (r *restore) writeFile(e pathEdit, now sight, parent int, name string) erro
 	return err
 }
 
-func createFile(parent int, data []byte, perm uint16, replaced sight) error {
-	fd, err := openAt(parent, tempName, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o600)
+// createBlob makes a file or link that does not exist yet.
+func (s *Store) createBlob(parent int, name string, e entry) error {
+	data, err := s.content(e)
 	if err != nil {
 		return err
 	}
-	temp := os.NewFile(uintptr(fd), tempName)
-	_, err = temp.Write(data)
-	adoptOwner(parent, tempName, replaced)
-	return errors.Join(err, unix.Fchmod(fd, uint32(perm)), temp.Close())
+	if e.kind == link {
+		return unix.Symlinkat(string(data), parent, name)
+	}
+	fd, err := openAt(parent, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	created := os.NewFile(uintptr(fd), name)
+	_, err = created.Write(data)
+	return cmp.Or(err, unix.Fchmod(fd, uint32(e.perm)), created.Close())
 }
 
 // adoptOwner keeps a restore by root, as in a container, from taking the user's files away from them.
 func adoptOwner(parent int, name string, replaced sight) {
-	if replaced.kind == file || os.Geteuid() == 0 && unix.Fstat(parent, &replaced.stat) == nil {
-		_ = unix.Fchownat(parent, name, int(replaced.stat.Uid), int(replaced.stat.Gid), unix.AT_SYMLINK_NOFOLLOW)
+	var made unix.Stat_t
+	owner := replaced.stat
+	known := replaced.kind == file || os.Geteuid() == 0 && unix.Fstat(parent, &owner) == nil
+	// Changing the owner clears the set-id bits, even if it is to the same one.
+	if known && unix.Fstatat(parent, name, &made, unix.AT_SYMLINK_NOFOLLOW) == nil && (made.Uid != owner.Uid || made.Gid != owner.Gid) {
+		_ = unix.Fchownat(parent, name, int(owner.Uid), int(owner.Gid), unix.AT_SYMLINK_NOFOLLOW)
 	}
 }
 

@@ -58,6 +58,9 @@ type Store struct {
 	// the store's own. It may be set before first use.
 	Exclude []string
 
+	// transient is set for a one-time view of another folder, which has no use for the stat cache.
+	transient bool
+
 	holding sync.Mutex
 	holds   int
 	// lock is shared while anything is held, and exclusive for pruning. Its

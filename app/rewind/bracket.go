@@ -46,14 +46,15 @@ func (h *History) BeginTurn() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.stopPreparing()
+	h.forgetJobs()
+	h.changes.Store(0)
 	if h.turn = (turnState{}); h.store == nil {
 		return
 	}
-	if home, _ := filepath.EvalSymlinks(h.stores.Home); h.store.workspace == home || h.store.workspace == "/" {
-		h.turn.uncovered = errors.New("the workspace is the home folder or /")
+	if h.turn.uncovered = h.stores.refuses(h.store.workspace); h.turn.uncovered != nil {
 		return
 	}
-	if h.JobsRunning != nil && h.JobsRunning() {
+	if h.jobsRunning() {
 		h.watchJobs("")
 		return
 	}
@@ -89,11 +90,17 @@ func (h *History) EndTurn() []protocol.FileChange {
 	return fileChanges(diffs)
 }
 
+// ChangesInTurn counts the running turn's calls that changed something, or may have.
+func (h *History) ChangesInTurn() int { return int(h.changes.Load()) }
+
 // Bracket runs change between two checkpoints, as tools.Call describes.
 func (h *History) Bracket(ctx context.Context, files []string, change func() error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	inside := h.relative(files)
+	if h.store == nil {
+		h.changes.Add(1)
+	}
 	if len(files) > 0 && len(inside) == 0 || h.store == nil {
 		return change()
 	}
@@ -137,9 +144,8 @@ func (h *History) Bracket(ctx context.Context, files []string, change func() err
 	})
 	if activity.End(); err != nil {
 		h.warn("The checkpoint after this call failed, and will be tried again: " + explain(err).Error())
-	} else if h.JobsRunning != nil && h.JobsRunning() {
-		h.watchJobs(after)
 	}
+	h.watchJobs(after)
 	return changeErr
 }
 
@@ -204,6 +210,7 @@ func (h *History) beginCall(ctx context.Context, files []string) (err error) {
 }
 
 func (h *History) admitUncovered() string {
+	h.changes.Add(1)
 	if !h.warned {
 		h.warned = true
 		h.warn("Rewind covers only the changes of file tools here, not those of commands: " + h.turn.uncovered.Error() + ".")
@@ -233,6 +240,7 @@ func (h *History) endCall(qualify func(*filesRecord)) (whole snapshot.Tree, err 
 	case after != begin.Begin:
 		record.From, record.To = begin.Begin, after
 		qualify(&record)
+		h.changes.Add(1)
 	}
 	if err == nil {
 		err = h.append(session.Entry{Kind: session.KindFiles}, record)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"freegent/app/protocol"
 	"freegent/app/session"
@@ -32,6 +33,8 @@ type History struct {
 	working    sync.WaitGroup
 	released   sync.Once
 
+	changes atomic.Int64
+
 	// mu is held for a whole tool call.
 	mu   sync.Mutex
 	turn turnState
@@ -53,6 +56,7 @@ func (h *History) Close() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.stopPreparing()
+	h.forgetJobs()
 	h.working.Wait()
 	if h.store != nil {
 		h.released.Do(func() { h.stores.release(h.store) })

@@ -2,7 +2,6 @@ package rewind
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"freegent/app/session"
@@ -19,9 +18,15 @@ type Outcome struct {
 	notes    []string
 }
 
-// Incomplete reports whether a file that was captured has not been restored.
-func (o Outcome) Incomplete() bool {
-	return slices.ContainsFunc(o.Left, func(l snapshot.Left) bool { return l.Clash || l.Failed })
+// Unrestored names the files that were captured but have not been restored, if any.
+func (o Outcome) Unrestored() string {
+	var paths []string
+	for _, left := range o.Left {
+		if left.Clash || left.Failed {
+			paths = append(paths, left.Path)
+		}
+	}
+	return strings.Join(abridge(paths), ", ")
 }
 
 // Clashed reports whether forcing would restore more.

@@ -52,7 +52,7 @@ type restoreRecord struct {
 
 const (
 	actionRewind = "rewind"
-	// actionForce settles the clashes of the rewind before, and is redone with it.
+	// actionForce settles the clashes of the restore before, and is redone with it.
 	actionForce = "force"
 	actionRedo  = "redo"
 )

@@ -17,6 +17,9 @@ type timeline struct {
 	// redoable are the rewinds that /redo can return from, the latest last. Each
 	// is a rewind's record and those that forced its clashes.
 	redoable [][]restoreRecord
+	// latest is the last restore since a message, and redone what the last redo returned from.
+	latest restoreRecord
+	redone []restoreRecord
 }
 
 func foldTimeline(entries []*session.Entry) timeline {
@@ -34,13 +37,16 @@ func foldTimeline(entries []*session.Entry) timeline {
 		}
 		switch {
 		case entry.StartsTurn():
-			t.redoable = nil
+			t.redoable, t.latest = nil, restoreRecord{}
 		case restore.Action == actionRewind:
 			t.redoable = append(t.redoable, []restoreRecord{restore})
-		case restore.Action == actionForce && top >= 0:
+		case restore.Action == actionForce && t.latest.Action == actionRewind:
 			t.redoable[top] = append(t.redoable[top], restore)
 		case restore.Action == actionRedo && top >= 0:
-			t.redoable = t.redoable[:top]
+			t.redoable, t.redone = t.redoable[:top], t.redoable[top]
+		}
+		if restore.Action != "" {
+			t.latest = restore
 		}
 	}
 	return t

@@ -13,6 +13,9 @@ import (
 	"freegent/snapshot"
 )
 
+// ErrNoTurn is returned by Rewind at the start of a session.
+var ErrNoTurn = errors.New("there is nothing to rewind")
+
 // Options says what happens to a file that clashes. With neither, it is left.
 type Options struct {
 	Force bool
@@ -37,7 +40,7 @@ func (h *History) Rewind(ctx context.Context, turns int, options Options) (Outco
 	case turns < 1:
 		return Outcome{}, protocol.Usagef("the number of turns to rewind must be 1 or more")
 	case len(starts) == 0:
-		return Outcome{}, errors.New("there is nothing to rewind")
+		return Outcome{}, ErrNoTurn
 	case turns > len(starts):
 		return Outcome{}, protocol.Usagef("cannot rewind %s: this session has %d", count(turns, "turn"), len(starts))
 	}
@@ -102,31 +105,42 @@ func (h *History) Redo(ctx context.Context, options Options) (Outcome, error) {
 	}
 	records := redoable[len(redoable)-1]
 	t := trip{record: restoreRecord{Action: actionRedo, Undid: records[0].Redid, Redid: records[0].Undid}, moves: true, head: records[0].Head}
-	for _, record := range slices.Backward(records) {
-		if record.From != record.To {
-			t.changes = append(t.changes, snapshot.Change{From: record.To, To: record.From})
-		}
-	}
+	t.changes = reverse(records)
 	outcome, err := h.travel(ctx, options, func() trip { return t })
 	outcome.headline = "Returned to the state before the rewind."
 	return outcome, err
 }
 
-// ForceClashes overwrites the files that the last rewind left because they
-// clashed. It reports false if there are none, or a message has been sent since.
-func (h *History) ForceClashes(ctx context.Context) (Outcome, bool, error) {
-	now := foldTimeline(h.session.Entries())
-	if len(now.redoable) == 0 {
-		return Outcome{}, false, nil
+func reverse(records []restoreRecord) (changes []snapshot.Change) {
+	for _, record := range slices.Backward(records) {
+		if record.From != record.To {
+			changes = append(changes, snapshot.Change{From: record.To, To: record.From})
+		}
 	}
-	rewind := last(last(now.redoable, 1)[0], 1)[0]
-	if rewind.Action != actionRewind || len(rewind.Clashes) == 0 {
+	return changes
+}
+
+// ForceRewind overwrites the files that a rewind has just left because they
+// clashed. It reports false if that is not the last thing that happened.
+func (h *History) ForceRewind(ctx context.Context) (Outcome, bool, error) {
+	now := foldTimeline(h.session.Entries())
+	return h.force(ctx, now.latest, actionRewind, now.route(now.latest.Undid, now.latest.Redid))
+}
+
+// ForceRedo is ForceRewind for a redo.
+func (h *History) ForceRedo(ctx context.Context) (Outcome, bool, error) {
+	now := foldTimeline(h.session.Entries())
+	return h.force(ctx, now.latest, actionRedo, reverse(now.redone))
+}
+
+func (h *History) force(ctx context.Context, latest restoreRecord, action string, changes []snapshot.Change) (Outcome, bool, error) {
+	if latest.Action != action || len(latest.Clashes) == 0 {
 		return Outcome{}, false, nil
 	}
 	outcome, err := h.travel(ctx, Options{Force: true}, func() trip {
-		return trip{record: restoreRecord{Action: actionForce}, changes: snapshot.Narrow(now.route(rewind.Undid, rewind.Redid), rewind.Clashes...)}
+		return trip{record: restoreRecord{Action: actionForce}, changes: snapshot.Narrow(changes, latest.Clashes...)}
 	})
-	outcome.headline = "Completed the last rewind."
+	outcome.headline = "Completed the last " + action + "."
 	return outcome, true, err
 }
 

@@ -39,6 +39,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newScreenCommand("chat", "Open the screen, with the engine in this process"),
 		newAgentCommand(),
+		newSessionsCommand(),
 	)
 	return root
 }
