@@ -34,7 +34,7 @@ func (s *Store) look(relative string, batch *objects.Batch) (seen sight, err err
 		if err := unix.Fstatat(parent, name, &seen.stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 			return err
 		}
-		seen.entry, seen.identity = entry{kind: kindOf(&seen.stat), perm: permOf(&seen.stat)}, skipped(&seen.stat)
+		seen.entry, seen.identity = entry{kind: kindOf(&seen.stat), perm: permOf(&seen.stat)}, skipped(parent, name, &seen.stat)
 		if seen.isBlob() && !touchesGit(relative) {
 			defer permit(parent, name, 0o400)()
 			if data, err = readBlob(parent, name, seen.kind, stampOf(&seen.stat), objects.MaxSize, nil); err == nil {

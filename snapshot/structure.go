@@ -42,19 +42,18 @@ func (p *Plan) followMoves(paths []string) {
 		home, found := missing[st.have.identity]
 		switch {
 		case !found || st.target().kind != absent || touchesGit(home) || touchesGit(relative) || st.edits[0].doubt != "":
-		case st.edits[0].from.isSkipped() && (!st.have.isFolder() || path.Base(home) == path.Base(relative)):
+		case st.edits[0].from.isSkipped():
 			delete(missing, st.have.identity)
 			st.have.entry, st.want, st.left = st.have.identity, entry{}, nil
 			p.paths[home].want, p.paths[home].left = st.have.identity, nil
 		case st.have.isFolder():
-			// Either a rename, or a new folder that was given the old one's inode.
-			// Removing it could remove the only copy.
+			// It is captured under its new name, but removing it would remove the only copy.
 			for other, below := range p.paths {
 				if strings.HasPrefix(other, relative+"/") {
 					below.want, below.left = below.have.entry, nil
 				}
 			}
-			st.leave(Left{Reason: "may be " + Quote(home) + " under a new name, and that was not captured"})
+			st.leave(Left{Reason: "is " + Quote(home) + " under a new name, and that was not captured"})
 		}
 	}
 }

@@ -64,10 +64,13 @@ func permOf(stat *unix.Stat_t) uint16 {
 }
 
 // skipped describes something well enough to tell that it was changed or moved.
-func skipped(stat *unix.Stat_t) entry {
+func skipped(parent int, name string, stat *unix.Stat_t) entry {
 	e := entry{kind: skippedFolder, perm: permOf(stat)}
 	binary.BigEndian.PutUint64(e.hash[:], stat.Ino)
-	if kindOf(stat) != folder {
+	if kindOf(stat) == folder {
+		// The number of a removed inode is soon given out again.
+		binary.BigEndian.PutUint64(e.hash[8:], uint64(born(parent, name, stat)))
+	} else {
 		e.kind = skippedFile
 		binary.BigEndian.PutUint64(e.hash[8:], uint64(stat.Mtim.Nano()))
 		binary.BigEndian.PutUint32(e.hash[16:], uint32(stat.Size))

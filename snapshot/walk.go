@@ -98,7 +98,7 @@ func (w *walk) visit(v visit, parent *listing) {
 		return
 	}
 	if parent != nil && isCache(l) && !w.keeps(known) {
-		n.set(skipped(&stat))
+		n.set(skipped(v.fd, ".", &stat))
 		return
 	}
 	if !known {
@@ -161,10 +161,10 @@ func (w *walk) compareAll(v visit, named map[string]bool) {
 		case err != nil:
 			n.set(entry{kind: skippedFile})
 		case strings.EqualFold(n.name, ".git"), k == skippedFile, k == file && stat.Size > w.store.limits.FileSize:
-			n.set(skipped(&stat))
+			n.set(skipped(v.fd, n.name, &stat))
 		case k == folder:
 			if w.store.skipsFolder(v.path, n.name, v.rules) && !w.keeps(n.listing != nil) {
-				n.set(skipped(&stat))
+				n.set(skipped(v.fd, n.name, &stat))
 			} else if everything := v.everything || named[n.name]; everything || n.listing == nil || n.listing.staleBelow {
 				w.descend(v, n, &stat, everything)
 			}
@@ -229,7 +229,7 @@ func (w *walk) descend(from visit, n *node, stat *unix.Stat_t, everything bool) 
 		n.set(entry{})
 		return
 	case err != nil && stat != nil:
-		n.set(skipped(stat))
+		n.set(skipped(from.fd, n.name, stat))
 		return
 	case err != nil:
 		n.set(entry{kind: skippedFolder, perm: n.perm})

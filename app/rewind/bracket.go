@@ -130,19 +130,17 @@ func (h *History) Bracket(ctx context.Context, files []string, change func() err
 	if err != nil {
 		return refuse(err)
 	}
+	defer activity.End()
 	if err := h.beginCall(ctx, inside); err != nil {
-		activity.End()
 		return refuse(err)
 	}
-	stopBeating := h.beat()
-	changeErr := change()
-	stopBeating()
+	changeErr := h.beatDuring(change)
 	after, err := h.endCall(func(record *filesRecord) {
 		if activity.End() && len(files) == 0 {
 			record.Doubt = doubtOverlap
 		}
 	})
-	if activity.End(); err != nil {
+	if err != nil {
 		h.warn("The checkpoint after this call failed, and will be tried again: " + explain(err).Error())
 	}
 	h.watchJobs(after)

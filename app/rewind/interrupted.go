@@ -18,13 +18,11 @@ const (
 
 func (h *History) beatFile() string { return filepath.Join(h.store.folder, "beat-"+h.session.ID()) }
 
-// beat keeps beating until stop is called.
-func (h *History) beat() (stop func()) {
+func (h *History) beatDuring(change func() error) error {
 	var mu sync.Mutex
 	var timer *time.Timer
 	path := h.beatFile()
 	mu.Lock()
-	defer mu.Unlock()
 	timer = time.AfterFunc(beatEvery, func() {
 		mu.Lock()
 		defer mu.Unlock()
@@ -33,12 +31,14 @@ func (h *History) beat() (stop func()) {
 			timer.Reset(beatEvery)
 		}
 	})
-	return func() {
+	mu.Unlock()
+	defer func() {
 		mu.Lock()
 		defer mu.Unlock()
 		timer.Stop()
 		timer = nil
-	}
+	}()
+	return change()
 }
 
 func (h *History) forgetBeats() { os.Remove(h.beatFile()) }
