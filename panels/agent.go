@@ -82,6 +82,13 @@ func (p *agentPanel) draw(width, height int) page {
 	}
 	fact("Sandbox", plain(status.Sandbox))
 	fact("Tools", style.Label(cmp.Or(strings.Join(status.Tools, ", "), "none"), style.Plain))
+	for _, server := range status.MCP {
+		look := style.Muted
+		if server.Failed {
+			look = style.Error
+		}
+		fact("MCP", join(plain(server.Name+"  "), label(server.State, look)))
+	}
 	fact("Queue", plain(status.QueueMode))
 	fact("Session", plain(status.SessionID))
 

@@ -80,6 +80,15 @@ func (w *window) perform(act action) bool {
 		if w.performInLog(act) {
 			return true
 		}
+	case sideArea:
+		result := w.side.perform(act)
+		if result == finished || result == ignored && (act == actSend || act == actClose && w.pane() == nil) {
+			w.focus = inputArea
+			return true
+		}
+		if result == handled {
+			return true
+		}
 	case panelArea:
 		if field := w.field(); field != nil && !field.Empty() && (act == actTop || act == actBottom) {
 			return false
@@ -129,10 +138,9 @@ func (w *window) moveFocus(act action) bool {
 	if act != actNextArea && act != actPreviousArea {
 		return false
 	}
-	areas := []area{inputArea, logArea}
-	if w.pane() != nil {
-		areas = []area{inputArea, panelArea, logArea}
-	}
+	areas := slices.DeleteFunc([]area{inputArea, panelArea, sideArea, logArea}, func(a area) bool {
+		return a == panelArea && w.pane() == nil || a == sideArea && w.side.tab == noTab
+	})
 	step := 1
 	if act == actPreviousArea {
 		step = len(areas) - 1

@@ -80,7 +80,7 @@ func (w *window) stop() {
 // mayAnswer reports whether the draft may go out as the pending question's
 // answer. One that was begun before the question came takes a second Enter.
 func (w *window) mayAnswer() bool {
-	if !w.draftPredatesQuestion || !w.question.takesText() {
+	if !w.draftPredatesQuestion || !w.answersByMessage() {
 		return true
 	}
 	w.draftPredatesQuestion = false

@@ -26,8 +26,8 @@ func (p *pager) hints() []hint {
 	return []hint{{actUp, "scroll"}, {actPageUp, "page"}, {actClose, "close"}}
 }
 
-// hints returns the keys that matter now, given the pages of the pane and the search.
-func (w *window) hints(pane, search page) []hint {
+// hints returns the keys that matter now, given the pages in sight.
+func (w *window) hints(pane, search, side page) []hint {
 	_, completing := w.input.Menu()
 	_, recalling := w.input.Search()
 	switch {
@@ -35,6 +35,8 @@ func (w *window) hints(pane, search page) []hint {
 		return search.hints
 	case w.focus == logArea:
 		return []hint{{actUp, "scroll"}, {actSearch, "search"}, {actFold, "fold"}, {actNextArea, "input"}, {actQuit, "quit"}}
+	case w.focus == sideArea:
+		return side.hints
 	case w.focus == panelArea:
 		return pane.hints
 	case recalling:
@@ -75,4 +77,18 @@ func (k *keymap) hintRow(hints []hint, width int) (row style.Line) {
 		}
 	}
 	return row
+}
+
+// sendOffer says what Enter does with the draft.
+func (w *window) sendOffer() string {
+	key := w.keys.label(actSend)
+	switch {
+	case key == "" || w.pane() != nil && w.input.Empty():
+		return ""
+	case w.answersByMessage():
+		return key + " to answer"
+	case w.status.Busy() && (w.status.QueueMode == "followup" || w.status.QueueMode == "collect"):
+		return key + " to queue"
+	}
+	return key + " to send"
 }

@@ -46,6 +46,16 @@ func newKeymap(rebound map[string]string) (k keymap, problems []string) {
 	return k, problems
 }
 
+// DefaultKeys returns each action's keys, as they are unless the user rebinds them.
+func DefaultKeys() map[string][]string {
+	defaults, _ := newKeymap(nil)
+	keys := map[string][]string{}
+	for act := range defaults.keys {
+		keys[string(act)] = defaults.keys[act]
+	}
+	return keys
+}
+
 func parseRebinding(act action, list string) (keys []string, err error) {
 	if !slices.ContainsFunc(keyTable, func(group keyGroup) bool {
 		return slices.ContainsFunc(group.bindings, func(b binding) bool { return b.action == act })

@@ -17,6 +17,8 @@ const (
 	actSuspend      action = "suspend"
 	actRedraw       action = "redraw"
 	actSaveDefault  action = "save-default"
+	actSideTab      action = "side-tab"
+	actParent       action = "parent-task"
 	actQuit         action = "quit"
 
 	actUp              = action(composer.Up)
@@ -72,6 +74,8 @@ var keyTable = []keyGroup{
 		{"tasks", "alt+t", "Tasks", "tasks"},
 		{"settings", "alt+s", "Settings", "settings"},
 		{"help", "alt+h f1 ?", "Help", "help"},
+		{actSideTab, "f2", "Next side tab: Task, Plan, Trace, hidden", ""},
+		{actParent, "f4", "Back to the parent task", ""},
 		{actSaveDefault, "ctrl+s", "In Model: choose it, and make it the default", ""},
 	}},
 	{"The turn", []binding{

@@ -1,11 +1,6 @@
 package panels
 
 import (
-	"cmp"
-	"path"
-	"time"
-
-	"freegent/app/protocol"
 	"freegent/panels/style"
 	"freegent/panels/terminal"
 )
@@ -56,13 +51,11 @@ func (w *window) draw(bounds terminal.Area) frame {
 
 	// The menu covers the log's last rows, so that the log holds still under it.
 	w.logHeight = int(left) + len(menu)
-	var log []style.Line
-	if w.logHeight > 0 {
-		log = w.log.Rows(width, w.logHeight)
-	}
+	sideWidth := w.side.width(width)
+	log, side := w.log.Rows(width-sideWidth, w.logHeight), w.drawSide(sideWidth, int(left))
 	hints := w.flash
 	if hints == nil {
-		hints = w.keys.hintRow(w.hints(pane, search), width)
+		hints = w.keys.hintRow(w.hints(pane, search, side), width)
 	}
 
 	var f frame
@@ -78,7 +71,11 @@ func (w *window) draw(bounds terminal.Area) frame {
 		}
 	}
 	add("status", barHeight, statusBar(&w.status, width))
-	add(logArea, int(left), log...)
+	beside := add(logArea, int(left), log...)
+	beside.Width -= sideWidth
+	f.areas = append(f.areas, terminal.Area{
+		Name: string(sideArea), X: beside.X + beside.Width, Y: beside.Y, Width: sideWidth, Height: beside.Height, Rows: side.rows,
+	})
 	addPage("search", search, w.focus == logArea)
 	addPage(panelArea, pane, w.focus == panelArea)
 	add("queue", len(strip), strip...)
@@ -103,7 +100,7 @@ func (w *window) drawPane(width, height int) page {
 		return page{}
 	}
 	if w.asking() {
-		w.question.focused = w.focus == panelArea
+		w.question.choices.unmarked = w.focus != panelArea
 	}
 	view := pane.draw(width, height-1)
 	if !view.fitted {
@@ -124,54 +121,17 @@ func (w *window) drawPane(width, height int) page {
 	return view
 }
 
-// divider is the rule above the input line, which says what is going on.
-func (w *window) divider(note style.Line, width int) style.Line {
-	doing := label(activity(&w.status), style.Success)
-	if slow, ok := w.slowCommand(); ok && len(doing) == 0 {
-		doing = styled("waiting for "+commandName(slow.Command), style.Success)
+// drawSide draws the side pane behind its border.
+func (w *window) drawSide(width, height int) page {
+	if width == 0 {
+		return page{}
 	}
-	if w.status.Question != nil || w.status.Breaking || time.Now().Before(w.status.WaitingUntil) {
-		doing = label(activity(&w.status), style.Warning)
+	border := styled("│", style.Faint)
+	if w.focus == sideArea {
+		border = styled("│", style.Accent)
 	}
-	switch {
-	case note != nil:
-	case !w.log.AtBottom():
-		note = label("↓ more below · "+w.keys.label(actBottom), style.Accent)
-	case w.focus == logArea:
-		note = styled("in the log", style.Accent)
-	default:
-		note = label(path.Base(w.status.Workspace), style.Muted)
-	}
-	return rule(doing, note, style.Faint, width)
-}
-
-// activity says what the turn is doing, and is empty while there is none.
-func activity(status *protocol.Status) string {
-	doing := cmp.Or(status.Activity, "working")
-	switch {
-	case status.Question != nil:
-		return "waiting for your answer"
-	case !status.Busy():
-		return status.Activity
-	case time.Now().Before(status.WaitingUntil):
-		doing += " · again in " + countdown(status.WaitingUntil)
-	}
-	if status.Breaking {
-		doing += " · breaking after this step"
-	}
-	return doing
-}
-
-// sendOffer says what Enter does with the draft.
-func (w *window) sendOffer() string {
-	key := w.keys.label(actSend)
-	switch {
-	case key == "" || w.pane() != nil && w.input.Empty():
-		return ""
-	case w.question != nil && w.question.takesText():
-		return key + " to answer"
-	case w.status.Busy() && (w.status.QueueMode == "followup" || w.status.QueueMode == "collect"):
-		return key + " to queue"
-	}
-	return key + " to send"
+	w.side.subtasks.unmarked = w.focus != sideArea
+	view := w.side.draw(width-1, height).filled(height)
+	view.rows = style.Hang(view.rows, border, border)
+	return view
 }

@@ -50,6 +50,8 @@ func scrollLog(log *transcript.Log, act action, height int) bool {
 type list[Item any] struct {
 	items               []Item
 	marked, top, height int
+	// unmarked hides the marker, while Enter would not act on it.
+	unmarked bool
 }
 
 // replace keeps the marker on the item that has the same key, if there is one.
@@ -100,7 +102,7 @@ func (l *list[Item]) rows(width, height int, draw func(Item) (left, right style.
 	l.top = max(0, min(l.top, l.marked, len(l.items)-l.height), l.marked-l.height+1)
 	for i := l.top; i < min(len(l.items), l.top+l.height); i++ {
 		left, right := draw(l.items[i])
-		rows = append(rows, markedRow(style.Spread(left, right, width-4), i == l.marked, width))
+		rows = append(rows, markedRow(style.Spread(left, right, width-4), i == l.marked && !l.unmarked, width))
 	}
 	return rows
 }
@@ -130,9 +132,15 @@ func (p *pager) move(act action) outcome {
 }
 
 func (p *pager) rows(all []style.Line, height int) []style.Line {
-	p.height, p.length = max(0, min(height, len(all))), len(all)
+	from, to := p.window(len(all), height)
+	return all[from:to:to]
+}
+
+// window returns which of length rows are in sight.
+func (p *pager) window(length, height int) (from, to int) {
+	p.height, p.length = max(0, min(height, length)), length
 	p.top = min(p.top, p.length-p.height)
-	return all[p.top : p.top+p.height : p.top+p.height]
+	return p.top, p.top + p.height
 }
 
 func (p *pager) position() style.Line {

@@ -16,7 +16,7 @@ func (s *screen) mouse(event terminal.Mouse) {
 		if s.dragging = area(name) == logArea; s.dragging {
 			w.log.Press(x, y)
 		}
-		w.click(area(name), at.Y)
+		w.click(area(name), at)
 	case terminal.Drag:
 		if s.dragging {
 			w.log.Drag(x, y)
@@ -33,19 +33,23 @@ func (s *screen) mouse(event terminal.Mouse) {
 }
 
 func (w *window) wheel(over area, act action) {
-	if pane := w.pane(); over != panelArea || pane == nil || pane.perform(act) == ignored {
+	if over == sideArea {
+		w.side.perform(act)
+	} else if pane := w.pane(); over != panelArea || pane == nil || pane.perform(act) == ignored {
 		scrollLog(w.log, act, w.logHeight)
 	}
 }
 
 // click leaves the focus where typing is expected to go: a click in the log
 // is for selecting or folding, and the next letter must not be taken as a key.
-func (w *window) click(on area, row int) {
+func (w *window) click(on area, at terminal.Point) {
 	w.flash, w.stopOffered = nil, false
 	switch pane := w.pane(); {
 	case on == inputArea:
 		w.endSearch()
 		w.focus = inputArea
+	case on == sideArea:
+		w.side.clickAt(at.X, at.Y)
 	case on != panelArea || pane == nil:
 	case w.asking() && w.focus != panelArea:
 		w.endSearch()
@@ -55,6 +59,6 @@ func (w *window) click(on area, row int) {
 			w.endSearch()
 			w.focus = panelArea
 		}
-		w.settle(pane.click(row - 1))
+		w.settle(pane.click(at.Y - 1))
 	}
 }

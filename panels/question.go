@@ -34,8 +34,6 @@ type questionPrompt struct {
 	text      []style.Line
 	textWidth int
 	pager     pager
-	// focused is set while keys reach the prompt. Only then does it show a marker.
-	focused bool
 	// choiceAt gives the choice on each of the page's rows, or -1.
 	choiceAt []int
 }
@@ -61,11 +59,6 @@ func (p *questionPrompt) startPart() {
 	}
 	p.choices = list[string]{items: append(choices, "Skip")}
 	p.ticked, p.other, p.text, p.pager = nil, nil, nil, pager{}
-}
-
-// takesText reports whether a plain message would answer the question.
-func (p *questionPrompt) takesText() bool {
-	return slices.ContainsFunc(p.question.Parts, func(part protocol.QuestionPart) bool { return part.Other != "" })
 }
 
 func (p *questionPrompt) field() *composer.Editor { return p.other }

@@ -69,7 +69,7 @@ func (p *questionPrompt) choiceRows(width, height int) (rows []style.Line, owner
 		}
 		wrapped := style.Label(choice, look).Wrap(max(1, width-head.Width()-4))
 		for j, row := range style.Hang(wrapped, head, styled(style.Spaces(head.Width()), style.Plain)) {
-			rows, owners = append(rows, markedRow(row, p.focused && i == p.choices.marked && j == 0, width)), append(owners, i)
+			rows, owners = append(rows, markedRow(row, !p.choices.unmarked && i == p.choices.marked && j == 0, width)), append(owners, i)
 		}
 	}
 	top := max(0, min(slices.Index(owners, p.choices.marked)-height/2, len(rows)-height))

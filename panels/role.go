@@ -7,7 +7,7 @@ import (
 	"freegent/panels/style"
 )
 
-// rolePanel lists the roles, and switches to one.
+// rolePanel lists the roles and workflows, and switches to one.
 type rolePanel struct {
 	inert
 	session *session
@@ -62,6 +62,9 @@ func (p *rolePanel) draw(width, height int) page {
 		name := join(inUseMark(p.inUse(role)), column(label(role.Name, style.Bold), names))
 		if role.Problem != "" {
 			return join(name, label(role.Problem, style.Error)), nil
+		}
+		if role.Workflow {
+			name = join(name, styled("workflow: ", style.Accent))
 		}
 		return join(name, label(role.Description, style.Plain)), label(role.Origin, style.Muted)
 	})

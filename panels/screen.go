@@ -122,6 +122,10 @@ func (s *screen) perform(act action) bool {
 		w.startSearch()
 	case actFold:
 		w.log.SetUnfolded(!w.log.Unfolded())
+	case actSideTab:
+		w.nextSideTab()
+	case actParent:
+		w.openParent()
 	case actEditor:
 		s.editDraft()
 	case actRedraw:

@@ -47,6 +47,11 @@ func (s *session) note(kind protocol.ItemKind, text string) {
 // working reports whether a turn runs, or a command has yet to end.
 func (s *session) working() bool { return s.status.Busy() || len(s.waiting) > 0 }
 
+// answersByMessage reports whether a message would now be taken as an answer.
+func (s *session) answersByMessage() bool {
+	return s.status.Question != nil && s.status.Question.ByMessage
+}
+
 // slowCommand returns the command that has kept the user waiting, if any.
 func (s *session) slowCommand() (waitingCommand, bool) {
 	if len(s.waiting) == 0 || time.Since(s.waiting[0].since) < overtakeAfter {

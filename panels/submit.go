@@ -46,7 +46,7 @@ func (s *screen) submit() {
 // send delivers a message. One that is refused goes back to an empty input line.
 func (w *window) send(text string) {
 	deliver := w.ordered
-	if w.question != nil && w.question.takesText() {
+	if w.answersByMessage() {
 		deliver = w.now // the command that asked may be waiting for it
 	}
 	deliver(protocol.Command{Name: protocol.Send, Text: text}, func(reply protocol.Reply, err error) {

@@ -1,26 +1,29 @@
 package panels
 
 import (
-	"slices"
-
 	"freegent/app/protocol"
 	"freegent/panels/style"
 )
 
-// tasksPanel lists this folder's open tasks, and this session's background jobs.
+// tasksPanel lists this folder's open tasks with their sub-tasks, and this session's background jobs.
 type tasksPanel struct {
 	inert
 	session *session
 	loader  loader
 	tasks   list[protocol.SessionInfo]
+	// depths counts the ancestors of each sub-task.
+	depths map[string]int
 }
 
 func (p *tasksPanel) refresh() {
-	p.loader.load(p.session, protocol.ListSessions, "", func(reply protocol.Reply) {
-		open := slices.DeleteFunc(slices.Clone(reply.Sessions), func(task protocol.SessionInfo) bool {
-			return task.State == protocol.Completed || task.State == protocol.Canceled
-		})
-		p.tasks.replace(open, sessionID)
+	p.loader.load(p.session, protocol.ListTasks, "", func(reply protocol.Reply) {
+		p.tasks.replace(reply.Sessions, sessionID)
+		p.depths = map[string]int{}
+		for _, task := range reply.Sessions {
+			if task.Parent != "" {
+				p.depths[task.ID] = p.depths[task.Parent] + 1
+			}
+		}
 	})
 }
 
@@ -42,7 +45,12 @@ func (p *tasksPanel) draw(width, height int) page {
 		if task.ID == status.SessionID {
 			state = statePart(status)
 		}
-		return join(inUseMark(task.ID == status.SessionID), label(task.Title, style.Plain)), dotted(state, styled(ago(task.Updated), style.Muted))
+		left = inUseMark(task.ID == status.SessionID)
+		if depth := p.depths[task.ID]; depth > 0 {
+			left = join(left, styled(style.Spaces(2*depth-2)+"└ ", style.Faint))
+		}
+		return join(left, label(task.Title, style.Plain)),
+			dotted(planProgress(task.PlanDone, task.PlanSteps), state, styled(ago(task.Updated), style.Muted))
 	})
 	if len(rows) == 0 || p.loader.err != nil {
 		rows = p.loader.placeholder("No open tasks in this folder. A message starts one.", width)

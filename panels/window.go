@@ -1,6 +1,7 @@
 package panels
 
 import (
+	"slices"
 	"time"
 
 	"freegent/app/protocol"
@@ -8,13 +9,14 @@ import (
 	"freegent/panels/transcript"
 )
 
-// area is a part of a window. These three can have the focus.
+// area is a part of a window. These can have the focus.
 type area string
 
 const (
 	inputArea area = "input"
 	logArea   area = "log"
 	panelArea area = "panel"
+	sideArea  area = "side"
 )
 
 // window is all that the screen keeps for one session.
@@ -29,6 +31,7 @@ type window struct {
 	panelName string
 	// question is set while one is pending. An open panel goes before it.
 	question *questionPrompt
+	side     sidePane
 	// search is set while the log is being searched.
 	search *logSearch
 	// shell is set while a command of the user's own runs.
@@ -43,6 +46,7 @@ type window struct {
 
 func newWindow(link *link, keys *keymap, input *inputLine) *window {
 	w := &window{session: &session{link: link, log: transcript.New()}, keys: keys, input: input, focus: inputArea}
+	w.side.session = w.session
 	w.replied = func(reply protocol.Reply) {
 		if reply.Recall != "" {
 			w.input.Remember(reply.Recall)
@@ -61,8 +65,14 @@ func (w *window) apply(event protocol.Event) {
 	switch event.Kind {
 	case protocol.EventReset:
 		w.search = nil
+		w.side.show(w.side.tab)
 		w.refreshPanel()
+	case protocol.EventItem:
+		if event.Item != nil && !event.Item.Live {
+			w.side.refresh()
+		}
 	case protocol.EventTurnEnd:
+		w.side.refresh()
 		w.refreshPanel()
 		if w.stopOffered {
 			w.stopOffered, w.flash = false, nil
@@ -86,7 +96,8 @@ func (w *window) setStatus(status protocol.Status) {
 		w.open("model")
 	case status.Model != "" && w.panelName == firstRun:
 		w.closePanel()
-	case status.Model != old.Model || status.State != old.State || !status.WaitingUntil.Equal(old.WaitingUntil):
+	case status.Model != old.Model || status.State != old.State || !status.WaitingUntil.Equal(old.WaitingUntil),
+		!slices.Equal(status.Subtasks, old.Subtasks) || !slices.Equal(status.Plan, old.Plan):
 		w.refreshPanel()
 	}
 }
@@ -174,6 +185,20 @@ func (w *window) reopenQuestion() {
 	}
 	w.closePanel()
 	w.question.folded, w.focus = false, panelArea
+}
+
+func (w *window) nextSideTab() {
+	if w.side.show(w.side.tab + 1); w.side.tab == noTab && w.focus == sideArea {
+		w.focus = inputArea
+	}
+}
+
+func (w *window) openParent() {
+	if w.status.Parent == "" {
+		w.say("This is no sub-task, so it has no parent", style.Muted)
+		return
+	}
+	w.run(protocol.Command{Name: protocol.OpenSession, Text: w.status.Parent})
 }
 
 // say shows a message in place of the key hints.

@@ -7,7 +7,7 @@ import (
 )
 
 func newScreenCommand(name, short string) *cobra.Command {
-	var screen panels.Config
+	screen := panels.Config{Editing: &editing}
 	command := &cobra.Command{
 		Use:   name,
 		Short: short,

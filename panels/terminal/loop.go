@@ -41,7 +41,7 @@ func (t *Terminal) Run(ctx context.Context, program Program) {
 		if len(posted) > 0 || len(events) > 0 || t.fresh || !t.redrawAt.IsZero() && !time.Now().Before(t.redrawAt) {
 			t.redrawAt = time.Time{}
 			program.Draw()
-			t.flush()
+			t.Flush()
 		}
 
 		t.wakeBy(t.redrawAt)

@@ -109,7 +109,7 @@ func (t *Terminal) leave() {
 		return
 	}
 	t.Send(mouseOff + leaveModes)
-	t.flush()
+	t.Flush()
 	_ = term.Restore(t.fd, t.found) // fails only if the terminal is gone
 	t.found = nil
 }
@@ -144,7 +144,8 @@ func (t *Terminal) CellSize() (width, height int) {
 // Send writes escape sequences with the next frame, in order with its cells.
 func (t *Terminal) Send(sequences string) { t.grid.output = append(t.grid.output, sequences...) }
 
-func (t *Terminal) flush() {
+// Flush writes out the frame. Run does so after each Draw.
+func (t *Terminal) Flush() {
 	if len(t.grid.output) > 0 {
 		_, _ = t.device.Write(t.grid.output) // a terminal that is gone ends Run at the next read
 	}
