@@ -19,6 +19,9 @@ type Bounds struct {
 	// Guarded paths are read-only although they lie in writable ones.
 	Guarded []string
 	Hidden  []string
+	// Sockets are where Unix sockets may be opened. The workspace is not among
+	// them, since the user's own programs put sockets there.
+	Sockets []string
 	// Temp is the session's private folder, to be removed with the sandbox.
 	Temp string
 	// Tmp, if set, stands in for /tmp, of which only the entries in Shown remain.
@@ -96,7 +99,7 @@ func (p *Policy) checkNeed(ctx context.Context, command, need string, permit *Pe
 	if err := p.allowWrite(ctx, path, command); err != nil {
 		return err
 	}
-	if Within(path, p.root) && !p.broad() {
+	if Within(path, p.root) && !p.broad() || p.inTemp(path) {
 		return nil
 	}
 	permit.Paths = append(permit.Paths, path)
@@ -139,7 +142,7 @@ func (p *Policy) Bounds(command string, permit Permit) (Bounds, error) {
 	if err != nil {
 		return Bounds{}, err
 	}
-	bounds := Bounds{Root: p.root, Home: p.home, Temp: base, Hidden: p.hidden(), Writable: p.tempDirs()}
+	bounds := Bounds{Root: p.root, Home: p.home, Temp: base, Hidden: p.hidden(), Writable: p.tempDirs(), Sockets: p.tempDirs()}
 	git := p.gitLayout()
 	if !permit.ReadOnly {
 		bounds.Guarded = p.guards()
@@ -147,7 +150,8 @@ func (p *Policy) Bounds(command string, permit Permit) (Bounds, error) {
 		p.mu.Lock()
 		granted := slices.Concat(p.grants.Paths, permit.Paths)
 		p.mu.Unlock()
-		granted = slices.DeleteFunc(granted, func(path string) bool { return p.Hidden(path) || withinAny(path, bounds.Guarded) })
+		granted = slices.DeleteFunc(granted, func(path string) bool { return p.Hidden(path) || WithinAny(path, bounds.Guarded) })
+		bounds.Sockets = append(bounds.Sockets, granted...)
 		bounds.Writable = slices.Concat(bounds.Writable, []string{p.root}, git.dirs, caches, granted)
 	}
 	if p.hasOwnTmp() && !slices.Contains(bounds.Writable, "/tmp") {

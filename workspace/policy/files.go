@@ -40,13 +40,13 @@ func (p *Policy) allowWrite(ctx context.Context, resolved, command string) error
 	switch {
 	case p.Hidden(resolved):
 		return hiddenError(resolved)
-	case p.Unbounded() || withinAny(resolved, p.tempDirs()):
+	case p.Unbounded() || p.inTemp(resolved):
 		return nil
 	case p.ReadOnly():
 		return errReadOnly
 	case p.guarded(resolved):
 		return fmt.Errorf("%s is protected, as git's hooks and config and .freegent/ decide what runs outside the sandbox. Ask the user to make this change", resolved)
-	case !p.broad() && (Within(resolved, p.root) || withinAny(resolved, p.gitLayout().dirs) || p.inCache(resolved)):
+	case !p.broad() && (Within(resolved, p.root) || WithinAny(resolved, p.gitLayout().dirs) || p.inCache(resolved)):
 		return nil
 	}
 	return p.Allow(ctx, Request{Kind: Path, Target: resolved, Command: command})
@@ -78,7 +78,7 @@ func hiddenError(path string) error {
 // guarded also knows repositories by name, which the sandbox's mounts cannot.
 // Letter case is ignored, as some file systems do.
 func (p *Policy) guarded(path string) bool {
-	if withinAny(path, p.guards()) {
+	if WithinAny(path, p.guards()) {
 		return true
 	}
 	inside := strings.ToLower(strings.TrimPrefix(path, p.root)) + "/"

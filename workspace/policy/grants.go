@@ -115,7 +115,7 @@ func (p *Policy) Granted(request Request) bool {
 	case Host:
 		return slices.ContainsFunc(p.grants.Hosts, func(pattern string) bool { return matchHost(pattern, target) })
 	case Path:
-		return withinAny(target, p.grants.Paths)
+		return WithinAny(target, p.grants.Paths)
 	case Port:
 		port, _ := strconv.Atoi(target)
 		return slices.Contains(p.grants.Ports, port)

@@ -24,7 +24,8 @@ func Within(path, dir string) bool {
 	return len(path) == len(dir) || dir == "/" || path[len(dir)] == '/'
 }
 
-func withinAny(path string, dirs []string) bool {
+// WithinAny is Within for any of dirs.
+func WithinAny(path string, dirs []string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(path, dir) })
 }
 

@@ -63,6 +63,8 @@ func (p *Policy) tempDirs() []string {
 	return []string{p.temp.base + tempName, p.temp.base + tmpName}
 }
 
+func (p *Policy) inTemp(path string) bool { return WithinAny(path, p.tempDirs()) }
+
 // showTmp reports whether path, under /tmp, means the user's real file, and
 // from then on shows that entry of /tmp to commands. What tools made in their
 // own /tmp comes first.
