@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Kind is what a Request is for. Its value is the key of the setting that
@@ -73,6 +74,12 @@ type Grants struct {
 	Commands, Escalate []string
 }
 
+// granted are a session's grants, which its sub-tasks share.
+type granted struct {
+	sync.Mutex
+	Grants
+}
+
 // Denied is the error of a request that the user refused.
 type Denied struct {
 	Request Request
@@ -107,10 +114,13 @@ func (p *Policy) Allow(ctx context.Context, request Request) error {
 	return nil
 }
 
+// ShareGrants makes p and parent remember each other's answers. Call it before p is used.
+func (p *Policy) ShareGrants(parent *Policy) { p.grants = parent.grants }
+
 // Granted reports whether an earlier answer covers the request.
 func (p *Policy) Granted(request Request) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.grants.Lock()
+	defer p.grants.Unlock()
 	switch target := request.Target; request.Kind {
 	case Host:
 		return slices.ContainsFunc(p.grants.Hosts, func(pattern string) bool { return matchHost(pattern, target) })
@@ -127,8 +137,8 @@ func (p *Policy) Granted(request Request) bool {
 }
 
 func (p *Policy) grant(request Request) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.grants.Lock()
+	defer p.grants.Unlock()
 	switch target := request.Target; request.Kind {
 	case Host:
 		p.grants.Hosts = append(p.grants.Hosts, target)

@@ -33,6 +33,8 @@ type Options struct {
 	Env []string
 	// Hidden adds to the usual credentials, as freegent's own folders do.
 	Hidden []string
+	// Origin is the project that the workspace is a copy of, if it is one. It stays readable.
+	Origin string
 	Grants Grants
 	// Ask may be nil, which refuses whatever needs a yes.
 	Ask Asker
@@ -46,6 +48,7 @@ type Policy struct {
 	root, home string
 	mode       Mode
 	env        []string
+	origin     string
 	ask        Asker
 	ownTmp     func() bool
 
@@ -57,10 +60,11 @@ type Policy struct {
 	roleReadOnly atomic.Bool
 	askEach      atomic.Bool
 
-	mu     sync.Mutex
-	grants Grants
-	git    *gitLayout
-	temp   temp
+	grants *granted
+
+	mu   sync.Mutex
+	git  *gitLayout
+	temp temp
 }
 
 // New looks at almost nothing on disk: the rules are worked out on first use.
@@ -72,7 +76,7 @@ func New(options Options) (*Policy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the workspace: %w", err)
 	}
-	p := &Policy{root: root, mode: cmp.Or(options.Mode, Workspace), env: options.Env, ask: options.Ask, ownTmp: options.OwnTmp}
+	p := &Policy{root: root, mode: cmp.Or(options.Mode, Workspace), env: options.Env, origin: options.Origin, ask: options.Ask, ownTmp: options.OwnTmp}
 	if !slices.Contains([]Mode{Workspace, ReadOnly, Partial, Off}, p.mode) {
 		return nil, fmt.Errorf("unknown sandbox %q: use workspace, read-only, partial or off", p.mode)
 	}
@@ -82,12 +86,12 @@ func New(options Options) (*Policy, error) {
 	p.hidden = sync.OnceValue(func() []string { return p.credentials(options.Hidden) })
 	p.caches = sync.OnceValue(p.buildCaches)
 	p.madeCaches = sync.OnceValue(p.makeCaches)
-	p.grants = Grants{
+	p.grants = &granted{Grants: Grants{
 		Hosts:    slices.Clone(options.Grants.Hosts),
 		Ports:    slices.Clone(options.Grants.Ports),
 		Commands: slices.Clone(options.Grants.Commands),
 		Escalate: slices.Clone(options.Grants.Escalate),
-	}
+	}}
 	for _, path := range options.Grants.Paths {
 		p.grants.Paths = append(p.grants.Paths, realPath(p.absolute(path)))
 	}
