@@ -6,6 +6,7 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
 	"freegent/panels/style"
@@ -55,9 +56,10 @@ func (d *Document) Update(text string, growing bool) {
 			d.settled.scan(text, line)
 			continue
 		}
+		d.settled.blocks = slices.Grow(d.settled.blocks, 3) // so that the tail's don't copy them all
 		d.tail = d.settled
-		// What could be the start of a fence is held back until it is clear.
-		if line != "" && !(growing && strings.Trim(line, " `~") == "") {
+		// Bare marks are held back until it is clear what they begin.
+		if line != "" && !(growing && strings.Trim(line, " `~-=*#|") == "") {
 			d.tail.scan(text, line)
 		}
 		d.tail.cut(context{})
