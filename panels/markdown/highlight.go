@@ -12,11 +12,7 @@ import (
 	"freegent/panels/style"
 )
 
-const (
-	// Longer lines are minified code or data, on which lexers backtrack badly.
-	longestHighlightedLine = 1000
-	highlightMemory        = 64 << 10 // bytes of source
-)
+const highlightMemory = 64 << 10 // bytes of source
 
 type snippet struct{ source, language string }
 
@@ -27,14 +23,14 @@ func (r *Renderer) highlight(source, language string) []style.Line {
 	}
 	source = strings.Clone(source) // or it would hold the whole reply
 	var lines []style.Line
-	plain := language == ""
+	plain := language == "" || r.overruns[language] >= mostOverruns
 	for line := range strings.Lines(source) {
 		lines = append(lines, exactLine(line, style.Plain))
 		plain = plain || len(line) > longestHighlightedLine
 	}
 	if !plain {
 		if lexer := lexersByName()[language]; lexer != nil {
-			lines = colour(lines, lexer)
+			lines = r.colour(lines, lexer, language)
 		}
 	}
 	if r.remembered += len(source); r.highlighted == nil || r.remembered > highlightMemory {
@@ -46,7 +42,7 @@ func (r *Renderer) highlight(source, language string) []style.Line {
 
 // colour lexes lines that are already clean. Tokens lend only their lengths
 // and kinds, so no lexer can add, drop or change any text.
-func colour(lines []style.Line, lexer chroma.Lexer) (coloured []style.Line) {
+func (r *Renderer) colour(lines []style.Line, lexer chroma.Lexer, language string) (coloured []style.Line) {
 	defer func() {
 		if recover() != nil { // chroma reports a fault in a lexer's rules by panicking
 			coloured = lines
@@ -62,9 +58,16 @@ func colour(lines []style.Line, lexer chroma.Lexer) (coloured []style.Line) {
 		return lines
 	}
 	inks := make([]style.Style, 0, source.Len()) // one for each byte
-	for budget := 8 * source.Len(); len(inks) < source.Len(); budget-- {
+	for watch := startStopwatch(); len(inks) < source.Len(); {
 		token := next()
-		if token == chroma.EOF || budget == 0 || !strings.HasPrefix(source.String()[len(inks):], token.Value) {
+		if watch.past(lexingTime) {
+			if r.overruns == nil {
+				r.overruns = map[string]int{}
+			}
+			r.overruns[strings.Clone(language)]++
+			break
+		}
+		if token == chroma.EOF || !strings.HasPrefix(source.String()[len(inks):], token.Value) {
 			break
 		}
 		inks = append(inks, slices.Repeat([]style.Style{inkOf(token.Type)}, len(token.Value))...)

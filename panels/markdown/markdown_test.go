@@ -168,6 +168,21 @@ func TestAGrowingReplyNeverShowsAFence(t *testing.T) {
 	}
 }
 
+func TestCostlyInputStaysText(t *testing.T) {
+	wide := strings.Repeat("a|", 500) + "\n" + strings.Repeat("-|", 500) + "\n" + strings.Repeat("x\n", 3000)
+	for _, text := range []string{wide, strings.Repeat("> - ", 500) + "x\n"} {
+		if got := plain(render(text, false, 3000)); got+"\n" != text {
+			t.Errorf("%.20q became %.20q", text, got)
+		}
+	}
+	// Go's lexer backtracks without end on an open string of backslashes.
+	var r Renderer
+	line := `f("` + strings.Repeat(`\`, 200)
+	if got := plain(r.highlight(line, "go")); got != line || r.overruns["go"] != 1 {
+		t.Errorf("got %q after %d overruns", got, r.overruns["go"])
+	}
+}
+
 func FuzzRows(f *testing.F) {
 	for _, sample := range samples {
 		f.Add(sample.source, uint8(30))

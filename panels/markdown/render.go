@@ -20,6 +20,7 @@ import (
 type Renderer struct {
 	highlighted map[snippet][]style.Line
 	remembered  int
+	overruns    map[string]int // by language
 }
 
 // gfmParser leaves out HTML blocks and link definitions, so both stay as text.
@@ -42,7 +43,7 @@ var gfmParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(extension.NewStrikethroughParser(), 500),
 			util.Prioritized(extension.NewLinkifyParser(), 999),
 		)...),
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+		parser.WithParagraphTransformers(util.Prioritized(modestTables{}, 200)),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	)
 })
@@ -57,7 +58,11 @@ func (r *Renderer) Rows(block Block, width int) []style.Line {
 	if block.code {
 		return append(rows, codeRows(r.Code(block), width)...)
 	}
-	source := []byte(style.Clean(block.tableHead + block.Source))
+	clean := style.Clean(block.tableHead + block.Source)
+	if nestsTooDeep(clean) {
+		return append(rows, wrapAll(style.Lines(clean, style.Plain), width)...)
+	}
+	source := []byte(clean)
 	root := gfmParser().Parse(text.NewReader(source))
 	if list, ok := root.FirstChild().(*ast.List); ok && block.number > 0 {
 		list.Start = block.number
