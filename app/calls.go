@@ -12,6 +12,7 @@ import (
 
 	"freegent/app/protocol"
 	"freegent/app/session"
+	"freegent/app/tasks"
 	"freegent/providers/wire"
 	"freegent/workspace/tools"
 )
@@ -19,7 +20,7 @@ import (
 // Concurrent implements agent.Tools.
 func (tn *turn) Concurrent(name string) bool {
 	tool, _ := tn.task.kit.Load().find(name)
-	return tool.ReadOnly
+	return tool.ReadOnly || tool.Name == tasks.SubtaskToolName
 }
 
 // Run implements agent.Tools.
@@ -30,7 +31,11 @@ func (tn *turn) Run(ctx context.Context, call llms.ToolCall) (string, error) {
 		reason := fmt.Sprintf("the %s role has no tool %q. Its tools are: %s.", kit.role.Name, name, cmp.Or(strings.Join(kit.names, ", "), "none"))
 		return reason, tn.Refuse(call, reason)
 	}
-	result, err := t.runTool(ctx, tool, call.ID, json.RawMessage(call.FunctionCall.Arguments))
+	args := json.RawMessage(call.FunctionCall.Arguments)
+	result, err := t.runTool(ctx, tool, call.ID, args)
+	if err == nil {
+		err = tn.instructFor(args)
+	}
 	return result.Text, err
 }
 
@@ -60,7 +65,7 @@ func (t *task) runTool(ctx context.Context, tool tools.Tool, callID string, args
 		Bracket: func(ctx context.Context, paths []string, change func() error) error {
 			// Time spent waiting for the user's approval is not the tool's.
 			started = time.Now()
-			return t.history.bracket(ctx, paths, change)
+			return t.recorder().bracket(ctx, paths, change)
 		},
 	})
 	card := live

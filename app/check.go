@@ -34,9 +34,9 @@ func (tn *turn) runCheck(ctx context.Context) (bool, error) {
 	if command == "" {
 		return false, nil
 	}
-	if t.history.changesInTurn() > tn.check.changes {
+	if t.recorder().changesInTurn() > tn.check.changes {
 		result, err := t.runCommandCheck(ctx, command)
-		tn.check.changes = t.history.changesInTurn()
+		tn.check.changes = t.recorder().changesInTurn()
 		switch {
 		case err != nil:
 			return false, err

@@ -69,6 +69,9 @@ func (t *task) setRole(_ context.Context, command protocol.Command) (protocol.Re
 	if command.Text != "" {
 		set := t.loadRoles()
 		role, ok := set.Role(command.Text)
+		if workflow, isWorkflow := set.Workflow(command.Text); isWorkflow && !ok {
+			role.Name, ok = workflow.Name, true
+		}
 		if problem, broken := set.Problem(command.Text); !ok && broken {
 			return protocol.Reply{}, protocol.Usagef("%v", problem)
 		} else if !ok {
@@ -81,13 +84,16 @@ func (t *task) setRole(_ context.Context, command protocol.Command) (protocol.Re
 			return protocol.Reply{}, err
 		}
 	}
-	return say("Role: %s.", t.kit.Load().role.Name)
+	return say("Role: %s.", t.kit.Load().title)
 }
 
 func (t *task) listRoles(context.Context, protocol.Command) (reply protocol.Reply, _ error) {
 	set := t.loadRoles()
 	for _, role := range set.Roles {
 		reply.Roles = append(reply.Roles, protocol.RoleInfo{Name: role.Name, Description: role.Description, Origin: role.Origin})
+	}
+	for _, workflow := range set.Workflows {
+		reply.Roles = append(reply.Roles, protocol.RoleInfo{Name: workflow.Name, Description: workflow.Description, Origin: workflow.Origin, Workflow: true})
 	}
 	for _, problem := range set.Problems {
 		reply.Roles = append(reply.Roles, protocol.RoleInfo{Name: problem.Name, Origin: problem.Origin, Problem: problem.Error()})

@@ -22,22 +22,23 @@ var commands = sync.OnceValue(func() map[string]connCommand {
 		protocol.ListRoles:    (*task).listRoles,
 		protocol.ListSettings: (*task).listSettings,
 		protocol.ListSessions: (*task).listSessions,
+		protocol.ListTasks:    (*task).listTasks,
+		protocol.ListTrace:    (*task).listTrace,
 		protocol.FindFiles:    (*task).findFiles,
 		protocol.PreviewFile:  (*task).previewFile,
 		protocol.LoadImage:    (*task).loadImage,
 
-		"stop":     (*task).stop,
-		"break":    (*task).breakAfterStep,
-		"queue":    (*task).queue,
-		"cancel":   (*task).cancel,
-		"complete": (*task).complete,
-		"btw":      (*task).askAside,
-		"status":   (*task).describe,
-		"export":   (*task).export,
-		"role":     (*task).setRole,
-		"effort":   (*task).setEffort,
-		"verbose":  (*task).setVerbose,
-		"set":      (*task).set,
+		"stop":    (*task).stop,
+		"break":   (*task).breakAfterStep,
+		"queue":   (*task).queue,
+		"cancel":  (*task).cancel,
+		"btw":     (*task).askAside,
+		"status":  (*task).describe,
+		"export":  (*task).export,
+		"role":    (*task).setRole,
+		"effort":  (*task).setEffort,
+		"verbose": (*task).setVerbose,
+		"set":     (*task).set,
 	}
 	maps.Copy(onTask, modelCommands())
 	maps.Copy(onTask, historyCommands())
@@ -46,10 +47,13 @@ var commands = sync.OnceValue(func() map[string]connCommand {
 		protocol.OpenSession: (*conn).openSession,
 		protocol.ListFolder:  (*conn).listFolder,
 
-		"steer":  (*conn).steer,
-		"clear":  (*conn).clear,
-		"resume": (*conn).resume,
-		"agent":  (*conn).switchAgent,
+		"steer":    (*conn).steer,
+		"complete": (*conn).complete,
+		"sub-task": (*conn).startSubtask,
+		"run":      (*conn).runWorkflow,
+		"clear":    (*conn).clear,
+		"resume":   (*conn).resume,
+		"agent":    (*conn).switchAgent,
 	}
 	for name, run := range onTask {
 		all[name] = func(_ *conn, ctx context.Context, t *task, command protocol.Command) (protocol.Reply, error) {
@@ -79,7 +83,7 @@ func (c *conn) Do(ctx context.Context, command protocol.Command) (reply protocol
 	}
 	// Commands that move the client check for themselves: a task can't be
 	// closed from inside its own slot.
-	if slash.Idle && command.Name != "clear" || command.Name == protocol.RestorePoint {
+	if slash.Idle && command.Name != "clear" && command.Name != "complete" || command.Name == protocol.RestorePoint {
 		err = t.turns.whileIdle(ctx, command.Name, func(ctx context.Context) (err error) {
 			reply, err = run(c, ctx, t, command)
 			return err

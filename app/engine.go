@@ -46,6 +46,8 @@ func (e *Engine) Connect(ctx context.Context, options protocol.Options) (protoco
 
 // release closes a task once its last client has left.
 func (e *Engine) release(t *task) {
+	t.family.release(t)
+	t = t.family.top
 	e.opening.Lock()
 	defer e.opening.Unlock()
 	if t.clients--; t.clients == 0 {

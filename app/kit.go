@@ -10,61 +10,99 @@ import (
 
 	"freegent/app/protocol"
 	"freegent/app/session"
+	"freegent/app/tasks"
 	"freegent/roles"
 	"freegent/workspace/tools"
 )
 
 // kit is the role in force, with its prompt and tools. It is never modified.
 type kit struct {
-	role    roles.Role
-	system  llms.MessageContent
-	tools   []tools.Tool
-	names   []string
-	offered []llms.Tool
+	role roles.Role
+	// workflow is set if one was chosen in place of a role. title is the one or the other.
+	workflow, title string
+	// above is the parent's kit: a sub-task can do nothing that its parent can't.
+	above *kit
+
+	system        llms.MessageContent
+	tools         []tools.Tool
+	names         []string
+	offered       []llms.Tool
+	serverChanges int64
 }
 
-func (t *task) loadRoles() *roles.Set { return roles.Load(t.project.root, t.config.Folders.Config) }
+func (t *task) loadRoles() *roles.Set { return roles.Load(t.origin(), t.config.Folders.Config) }
 
-// equip makes the kit anew, so that a saved role file takes effect.
-func (t *task) equip() error {
-	role, err := t.findRole()
-	if err != nil {
+// equip makes the kit anew, so that saved roles, skills and instructions take effect.
+func (t *task) equip() (err error) {
+	t.equipping.Lock()
+	defer t.equipping.Unlock()
+	set, k := t.loadRoles(), &kit{serverChanges: t.family.servers.changes.Load()}
+	if k.role, k.workflow, err = t.findRole(set); err != nil {
 		return err
 	}
-	t.bounds.limitTo(role)
-	t.model.follow(role)
-	k := &kit{role: role, system: llms.TextParts(llms.ChatMessageTypeSystem, t.systemPrompt(role))}
-	all := t.bounds.tools()
-	if t.options.Interactive {
-		all = append(all, t.desk.Tool())
+	if k.title = cmp.Or(k.workflow, k.role.Name); t.parent != nil {
+		k.above = t.parent.kit.Load()
+		k.role.ReadOnly = k.role.ReadOnly || k.above.role.ReadOnly
 	}
-	for _, tool := range all {
-		if role.Allows(tool.Name) {
-			k.tools, k.names = append(k.tools, tool), append(k.names, tool.Name)
-			k.offered = append(k.offered, llms.Tool{Type: "function", Function: &llms.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}})
-		}
+	t.bounds.limitTo(k.role)
+	t.model.follow(k.role)
+	k.system = llms.TextParts(llms.ChatMessageTypeSystem, t.systemPrompt(k.role))
+	k.tools = slices.DeleteFunc(t.ownTools(set), func(tool tools.Tool) bool { return !k.allows(tool.Name) })
+	k.tools = append(k.tools, t.serverTools(k)...)
+	for _, tool := range k.tools {
+		k.names = append(k.names, tool.Name)
+		k.offered = append(k.offered, llms.Tool{Type: "function", Function: &llms.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}})
 	}
 	t.kit.Store(k)
 	return nil
 }
 
-func (t *task) findRole() (roles.Role, error) {
-	settings, choices, set := t.config.Settings(), t.journal.Choices(), t.loadRoles()
-	name := cmp.Or(choices.Role, settings.Agents[cmp.Or(choices.Agent, defaultAgent)].Role, settings.Role, roles.Default)
-	if role, ok := set.Role(name); ok {
-		return role, nil
+// ownTools returns the tools that can be used here, whatever the role.
+func (t *task) ownTools(set *roles.Set) []tools.Tool {
+	all := append(t.bounds.tools(), tasks.PlanTool(t.storePlan))
+	if t.depth() < maxSubtaskDepth {
+		all = append(all, tasks.SubtaskTool(set.Roles, t.delegate))
 	}
-	if problem, broken := set.Problem(name); broken {
-		// Going on under another role could hand out tools that this one withholds.
-		if current := t.kit.Load(); current != nil {
-			t.mention(protocol.ItemWarning, fmt.Sprintf("%v. The role stays as it was.", problem))
-			return current.role, nil
-		}
-		return roles.Role{}, protocol.Usagef("%v: mend the file, or choose another role with --role", problem)
+	if t.options.Interactive {
+		all = append(all, t.desk.Tool())
+	}
+	skills := roles.LoadSkills(t.project.root, t.config.Folders.Config)
+	t.mentionProblems(skills.Problems)
+	if tool, ok := tools.Skill(skills); ok {
+		all = append(all, tool)
+	}
+	return all
+}
+
+func (t *task) findRole(set *roles.Set) (_ roles.Role, workflow string, _ error) {
+	settings, choices, step := t.config.Settings(), t.journal.Choices(), t.stepRole.Load()
+	name := cmp.Or(choices.Role, settings.Agents[cmp.Or(choices.Agent, defaultAgent)].Role, settings.Role, roles.Default)
+	if step != nil {
+		name = *step
+	}
+	if role, ok := set.Role(name); ok {
+		return role, "", nil
+	}
+	fallback, _ := set.Role(roles.Default)
+	problem, broken := set.Problem(name)
+	// Going on under another role could hand out tools that this one withholds.
+	switch found, isWorkflow := set.Workflow(name); {
+	case step != nil:
+		return fallback, "", fmt.Errorf("the workflow's role %s is missing or broken: /role shows why", name)
+	case isWorkflow:
+		return fallback, found.Name, nil
+	case broken && t.kit.Load() != nil:
+		t.mentionOnce(fmt.Sprintf("%v. The role stays as it was.", problem))
+		return t.kit.Load().role, t.kit.Load().workflow, nil
+	case broken:
+		return fallback, "", protocol.Usagef("%v: mend the file, or choose another role with --role", problem)
 	}
 	t.mention(protocol.ItemWarning, fmt.Sprintf("There is no role %q, so this is %s. /role lists them.", name, roles.Default))
-	role, _ := set.Role(roles.Default)
-	return role, t.journal.Choose(func(c *session.Choices) { c.Role = role.Name })
+	return fallback, "", t.journal.Choose(func(c *session.Choices) { c.Role = fallback.Name })
+}
+
+func (k *kit) allows(tool string) bool {
+	return k.role.Allows(tool) && (k.above == nil || k.above.allows(tool))
 }
 
 func (k *kit) find(name string) (tools.Tool, bool) {

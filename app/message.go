@@ -27,11 +27,11 @@ func (c *conn) send(ctx context.Context, t *task, command protocol.Command) (pro
 	if strings.TrimSpace(command.Text) != "" && t.desk.AnswerWithMessage(command.Text) {
 		return protocol.Reply{}, nil
 	}
-	return c.submit(ctx, t, command.Text, t.turns.mode())
+	return c.submit(ctx, t, session.Message{Text: command.Text}, t.turns.mode())
 }
 
-func (c *conn) submit(ctx context.Context, t *task, text, mode string) (protocol.Reply, error) {
-	switch {
+func (c *conn) submit(ctx context.Context, t *task, message session.Message, mode string) (_ protocol.Reply, err error) {
+	switch text := message.Text; {
 	case strings.TrimSpace(text) == "":
 		return protocol.Reply{}, protocol.Usagef("the message is empty")
 	case len(text) > protocol.MaxMessage:
@@ -39,11 +39,11 @@ func (c *conn) submit(ctx context.Context, t *task, text, mode string) (protocol
 	case t.feed.Status().Model == "":
 		return protocol.Reply{}, protocol.Usagef("no model is set up yet: choose one with /model")
 	}
-	images, err := t.attachImages(ctx, text)
-	if err != nil {
+	message.Author = c.options.Participant
+	if message.Images, err = t.attachImages(ctx, message.Text); err != nil {
 		return protocol.Reply{}, err
 	}
-	id, err := t.turns.submit(session.Message{Text: text, Author: c.options.Participant, Images: images}, mode)
+	id, err := t.turns.submit(message, mode)
 	if err == nil {
 		// The model is being asked meanwhile.
 		err = t.journal.Sync()

@@ -71,10 +71,12 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 		return nil, err
 	}
 
-	e.opening.Lock()
-	defer e.opening.Unlock()
-	t := e.tasks[id]
-	if t == nil {
+	// A sub-task opens inside its parent. Opening reports an id that is wrong.
+	lineage, _ := store.Lineage(id)
+	if len(lineage) > 1 {
+		id = lineage[0]
+	}
+	top, err := e.openTop(id, func() (*task, error) {
 		journal, err := openJournal(store, id, cmp.Or(home, root), fork)
 		if err != nil {
 			return nil, err
@@ -82,14 +84,33 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 		if journal.Workspace() != root {
 			settings, err = loadConfig(options, journal.Workspace())
 		}
+		var t *task
 		if err == nil {
-			t, err = e.newTask(journal, settings, options)
+			t, err = e.newTask(journal, settings, options, nil)
 		}
 		if err != nil {
 			journal.Close()
+		}
+		return t, err
+	})
+	if err != nil || len(lineage) < 2 || top.journal.ID() != id {
+		return top, err
+	}
+	subtask, err := top.family.hold(lineage[1:]...)
+	if err != nil {
+		e.release(top)
+	}
+	return subtask, err
+}
+
+func (e *Engine) openTop(id string, open func() (*task, error)) (t *task, err error) {
+	e.opening.Lock()
+	defer e.opening.Unlock()
+	if t = e.tasks[id]; t == nil {
+		if t, err = open(); err != nil {
 			return nil, err
 		}
-		e.tasks[journal.ID()] = t
+		e.tasks[t.journal.ID()] = t
 	}
 	t.clients++
 	return t, nil

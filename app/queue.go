@@ -107,7 +107,7 @@ func (c *conn) steer(ctx context.Context, t *task, command protocol.Command) (pr
 		return protocol.Reply{}, protocol.Usagef("/steer takes the number of a queued message, or text to add to the turn")
 	}
 	if !isNumber(command.Text) {
-		return c.submit(ctx, t, command.Text, modeSteer)
+		return c.submit(ctx, t, session.Message{Text: command.Text}, modeSteer)
 	}
 	return t.turns.withQueued(command.Text, func(queued session.Queued) error {
 		t.turns.hurry(queued.ID)
@@ -117,16 +117,23 @@ func (c *conn) steer(ctx context.Context, t *task, command protocol.Command) (pr
 
 // stop returns once the turn has ended, so that an idle-only command can follow it.
 func (t *task) stop(ctx context.Context, _ protocol.Command) (protocol.Reply, error) {
-	done, wasRunning := t.turns.stop()
-	if !wasRunning {
+	var ending []<-chan struct{}
+	for _, member := range t.family.from(t) {
+		if done, wasRunning := member.turns.stop(); wasRunning {
+			ending = append(ending, done)
+		}
+	}
+	if len(ending) == 0 {
 		return say("No turn is running.")
 	}
-	select {
-	case <-done:
-		return protocol.Reply{}, nil
-	case <-ctx.Done():
-		return protocol.Reply{}, context.Cause(ctx)
+	for _, done := range ending {
+		select {
+		case <-done:
+		case <-ctx.Done():
+			return protocol.Reply{}, context.Cause(ctx)
+		}
 	}
+	return protocol.Reply{}, nil
 }
 
 func (t *task) breakAfterStep(context.Context, protocol.Command) (protocol.Reply, error) {

@@ -9,12 +9,16 @@ import (
 	"strings"
 
 	"freegent/app/protocol"
+	"freegent/app/session"
 )
+
+func (t *task) store() session.Store { return Sessions(t.config.Folders) }
 
 // moveTo takes the client to the session that options name.
 func (c *conn) moveTo(ctx context.Context, from *task, command string, options protocol.Options) (protocol.Reply, error) {
-	if err := from.turns.refuseIfBusy(command); err != nil {
-		return protocol.Reply{}, err
+	// Leaving the family would end its work.
+	if !from.family.includes(options.Resume) && from.family.busy() {
+		return protocol.Reply{}, busyError(command)
 	}
 	next, err := c.engine.open(options, options.Yes)
 	if busy, ok := errors.AsType[busySession](err); ok && options.Interactive {
@@ -44,7 +48,7 @@ func (c *conn) offerFork(ctx context.Context, from *task, options protocol.Optio
 // role and effort on its command line were meant for its first session only.
 func (c *conn) movingOptions(from *task, resume string) protocol.Options {
 	options := c.options
-	options.Workspace, options.Resume = from.project.root, resume
+	options.Workspace, options.Resume = from.origin(), resume
 	options.Agent, options.Role, options.Effort = "", "", ""
 	return options
 }
@@ -77,7 +81,7 @@ func (c *conn) switchAgent(ctx context.Context, t *task, command protocol.Comman
 }
 
 func (t *task) listSessions(context.Context, protocol.Command) (protocol.Reply, error) {
-	infos, err := Sessions(t.config.Folders).List(t.project.root)
+	infos, err := t.store().List(t.origin())
 	infos = slices.DeleteFunc(infos, func(info protocol.SessionInfo) bool { return info.Messages == 0 })
 	for at, info := range infos {
 		if info.ID == t.journal.ID() {

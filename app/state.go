@@ -1,28 +1,49 @@
 package app
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"strings"
 
 	"freegent/app/protocol"
 	"freegent/app/session"
+	"freegent/app/workflow"
 )
 
-func (t *task) endAs(state protocol.TaskState, notice string) (protocol.Reply, error) {
-	if t.journal.Info().Messages == 0 {
-		return say("This task has not begun.")
+// endAs ends the task, with the workflow that it was in.
+func (t *task) endAs(state protocol.TaskState) error {
+	if run := t.unfinishedWorkflow(); run != nil {
+		if err := t.storeWorkflow(workflow.Abandon(*run)); err != nil {
+			return err
+		}
 	}
-	if err := t.journal.Choose(func(c *session.Choices) { c.Ended = state }); err != nil {
-		return protocol.Reply{}, err
-	}
-	t.notify(protocol.ItemNotice, notice+" A new message reopens it.")
-	return protocol.Reply{}, nil
+	defer t.refresh()
+	return t.journal.Choose(func(c *session.Choices) { c.Ended = state })
 }
 
-func (t *task) complete(context.Context, protocol.Command) (protocol.Reply, error) {
-	return t.endAs(protocol.Completed, "The task is completed.")
+// complete takes the client of a sub-task back to the parent.
+func (c *conn) complete(ctx context.Context, t *task, _ protocol.Command) (protocol.Reply, error) {
+	switch open := t.journal.OpenSubtasks(); {
+	case t.journal.Title() == "":
+		return say("This task has not begun.")
+	case t.loan.Load() != nil:
+		return protocol.Reply{}, protocol.Usagef("the agent that started this sub-task is waiting for it, and completes it itself")
+	case len(open) > 0:
+		return protocol.Reply{}, protocol.Usagef("the sub-task “%s” is still open: complete or cancel it first (/tasks)", open[0].Title)
+	case t.journal.Choices().Ended == protocol.Completed && t.journal.Choices().Base == "":
+		return say("The task is completed already.")
+	}
+	err := t.turns.whileIdle(ctx, "complete", func(context.Context) error {
+		if t.parent != nil {
+			if err := t.handBack(); err != nil {
+				return err
+			}
+		}
+		t.notify(protocol.ItemNotice, "The task is completed. A new message reopens it.")
+		return t.endAs(protocol.Completed)
+	})
+	if err != nil || t.parent == nil {
+		return protocol.Reply{}, err
+	}
+	return c.openSession(ctx, t, protocol.Command{Text: t.parent.journal.ID()})
 }
 
 func (t *task) cancel(ctx context.Context, command protocol.Command) (protocol.Reply, error) {
@@ -32,8 +53,11 @@ func (t *task) cancel(ctx context.Context, command protocol.Command) (protocol.R
 			return err
 		})
 	}
+	if t.journal.Title() == "" {
+		return say("This task has not begun.")
+	}
 	if t.options.Interactive {
-		sure, err := t.desk.Confirm(ctx, "Cancel the task?", "Its work stops. The files stay as they are.", "Cancel the task", "Keep it")
+		sure, err := t.desk.Confirm(ctx, "Cancel the task?", "Its work stops, and so does that of its sub-tasks. The files stay as they are.", "Cancel the task", "Keep it")
 		if !sure {
 			return protocol.Reply{}, err
 		}
@@ -41,31 +65,31 @@ func (t *task) cancel(ctx context.Context, command protocol.Command) (protocol.R
 	if _, err := t.stop(ctx, command); err != nil {
 		return protocol.Reply{}, err
 	}
-	return t.endAs(protocol.Canceled, "The task is cancelled.")
+	return protocol.Reply{}, t.cancelWithSubtasks()
 }
 
-func (t *task) describe(context.Context, protocol.Command) (protocol.Reply, error) {
-	status := t.feed.Status()
-	state := string(status.State)
-	switch {
-	case status.Question != nil:
-		state = string(protocol.InputRequired) + " (awaiting-answer)"
-	case status.State == protocol.InputRequired:
-		state += " (awaiting-next-message)"
-	case status.Activity != "":
-		state += " (" + status.Activity + ")"
+func (t *task) cancelWithSubtasks() error {
+	for _, open := range t.journal.OpenSubtasks() {
+		if child, err := t.family.holdChild(t, open.ID); err == nil {
+			err = child.cancelWithSubtasks()
+			if t.family.release(child); err != nil {
+				return err
+			}
+		}
+		// One that can't be opened must not keep its parent open for ever.
+		if _, err := t.journal.NoteSubtask(open.ID, func(s *session.Subtask) { s.State = protocol.Canceled }); err != nil {
+			return err
+		}
 	}
-	var lines []string
-	for _, row := range [][2]string{
-		{"State", state},
-		{"Session", status.SessionID},
-		{"Role", status.Role},
-		{"Model", cmp.Or(status.Model, "none yet")},
-		{"Effort", cmp.Or(status.Effort, "the model's default")},
-		{"Sandbox", status.Sandbox},
-		{"Queue", fmt.Sprintf("%s, %s", status.QueueMode, count(len(status.Queue), "message"))},
-	} {
-		lines = append(lines, fmt.Sprintf("%-8s %s", row[0], row[1]))
+	t.notify(protocol.ItemNotice, "The task is cancelled. A new message reopens it.")
+	return t.endAs(protocol.Canceled)
+}
+
+func (t *task) storePlan(steps []protocol.PlanStep) error {
+	for at := range steps {
+		steps[at].Text = t.project.masker.Mask(steps[at].Text)
 	}
-	return say("%s", strings.Join(lines, "\n"))
+	_, err := t.journal.Append(session.Entry{Kind: session.KindPlan, Plan: steps})
+	t.refresh()
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,12 +33,24 @@ type task struct {
 	life   context.Context
 	end    context.CancelFunc
 	opened time.Time
-	// clients is guarded by Engine.opening.
+	// clients is guarded by Engine.opening, and counts those of the sub-tasks too.
 	clients int
+	// parent is nil for the task at the top of the family.
+	parent *task
+	family *family
+	// loan is set while a call of the parent's waits for this sub-task.
+	loan atomic.Pointer[loan]
+	// mentioned holds what mentionOnce has shown.
+	mentioned sync.Map
+	denied    denials
+	// stepRole is set while a workflow's step runs, in place of the session's role.
+	stepRole atomic.Pointer[string]
 
 	files  *tools.Files
 	runner *tools.Runner
 	kit    atomic.Pointer[kit]
+	// equipping keeps an older kit from replacing a newer one.
+	equipping sync.Mutex
 
 	turns   *turns
 	model   *modelChoice
@@ -45,10 +58,10 @@ type task struct {
 	history *history
 }
 
-func (e *Engine) newTask(journal *session.Session, settings *config.Config, options protocol.Options) (_ *task, err error) {
+func (e *Engine) newTask(journal *session.Session, settings *config.Config, options protocol.Options, parent *task) (_ *task, err error) {
 	t := &task{
 		engine: e, log: e.log.With("session", journal.ID()), project: e.projects.acquire(journal.Workspace()),
-		options: options, config: settings, journal: journal, feed: &feed.Feed{}, opened: time.Now(),
+		options: options, config: settings, journal: journal, feed: &feed.Feed{}, opened: time.Now(), parent: parent,
 	}
 	t.life, t.end = context.WithCancel(context.Background())
 	defer func() {
@@ -56,9 +69,7 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 			t.release()
 		}
 	}()
-	t.desk = &questions.Desk{Show: func(question *protocol.Question) {
-		t.feed.Update(func(s *protocol.Status) { s.Question = question })
-	}}
+	t.joinFamily()
 	t.turns = newTurns(t)
 	t.files = tools.NewFiles(t.project.masker)
 	t.runner = &tools.Runner{Secrets: t.project.masker, SpillFolder: func() (string, error) { return t.bounds.tempFolder() }}
@@ -82,9 +93,15 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	if err = t.recover(); err != nil {
 		return nil, err
 	}
-	for _, warning := range settings.Warnings() {
-		t.mention(protocol.ItemWarning, warning)
+	if err = t.settleSubtasks(); err != nil {
+		return nil, err
 	}
+	if parent == nil {
+		for _, warning := range settings.Warnings() {
+			t.mention(protocol.ItemWarning, warning)
+		}
+	}
+	t.mentionInterruptedWorkflow()
 	if damaged := journal.Damaged(); damaged > 0 {
 		t.mention(protocol.ItemWarning, fmt.Sprintf("%d damaged lines of this session's journal were skipped.", damaged))
 	}
@@ -102,6 +119,9 @@ func (t *task) recover() error {
 
 func (t *task) close() {
 	t.turns.close()
+	if t.parent == nil {
+		t.family.closeSubtasks()
+	}
 	t.release()
 	if err := t.journal.Close(); err != nil {
 		t.log.Error("cannot close the journal", "error", err)
@@ -111,6 +131,10 @@ func (t *task) close() {
 // release frees what newTask has set up, however far it got.
 func (t *task) release() {
 	t.end()
+	t.family.unwatch(t)
+	if t.parent == nil {
+		t.family.servers.close()
+	}
 	if t.bounds != nil {
 		t.bounds.close()
 	}
@@ -135,6 +159,13 @@ func (t *task) mention(level protocol.ItemKind, text string) {
 	})
 }
 
+// mentionOnce is for a problem that is found anew at every turn.
+func (t *task) mentionOnce(warning string) {
+	if _, known := t.mentioned.LoadOrStore(warning, true); !known {
+		t.mention(protocol.ItemWarning, warning)
+	}
+}
+
 // setActivity says what the running turn or command is doing.
 func (t *task) setActivity(activity string) {
 	t.feed.Update(func(s *protocol.Status) { s.Activity = activity })
@@ -146,14 +177,19 @@ func (t *task) refresh() {
 	defer t.turns.reporting.Unlock()
 	settings, choices, totals, kit := t.config.Settings(), t.journal.Choices(), t.journal.Totals(), t.kit.Load()
 	model, used, window := t.model.report()
-	effort, mode := t.effort(), t.turns.mode()
+	effort, mode, title, subtasks := t.effort(), t.turns.mode(), t.journal.Title(), t.journal.Subtasks()
+	plan, workflow := t.journal.Plan()
+	servers := t.family.servers.statuses()
+	defer t.reportToParent()
 	t.feed.Update(func(s *protocol.Status) {
 		s.SessionID, s.Workspace = t.journal.ID(), t.project.root
+		s.Title, s.Parent, s.Subtasks = title, t.journal.Header().Parent, subtasks
+		s.Plan, s.Workflow, s.MCP = plan, workflow, servers
 		if !s.Busy() {
 			s.State = cmp.Or(choices.Ended, protocol.InputRequired)
 		}
 		s.Agent, s.Agents = cmp.Or(choices.Agent, defaultAgent), agentNames(settings)
-		s.Role, s.Tools, s.Effort, s.QueueMode = kit.role.Name, kit.names, effort, mode
+		s.Role, s.Tools, s.Effort, s.QueueMode = kit.title, kit.names, effort, mode
 		s.Model, s.Context, s.Window = model, used, window
 		s.Steps, s.Usage, s.Millis = totals.Steps, totals.Usage, totals.Millis
 		s.Screen = protocol.ScreenSettings{

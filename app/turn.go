@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/tmc/langchaingo/llms"
@@ -17,14 +18,19 @@ import (
 // turn is a message and all that follows it. It is the agent loop's
 // Conversation, and in calls.go its Tools.
 type turn struct {
-	task   *task
-	result protocol.TurnResult
-	stream *stream
-	check  check
+	task    *task
+	message *session.Message
+	result  protocol.TurnResult
+	stream  *stream
+	check   check
+	// asked is when the latest request was made.
+	asked time.Time
+	// instructed holds the instructions that this step has added.
+	instructed sync.Map
 }
 
 func newTurn(t *task, message *session.Entry) *turn {
-	tn := &turn{task: t, stream: &stream{task: t}}
+	tn := &turn{task: t, message: message.Message, stream: &stream{task: t}}
 	if tn.took(message.Message.Dequeues); len(message.Message.Dequeues) == 0 {
 		tn.took([]int{message.ID})
 	}
@@ -38,11 +44,9 @@ func (tn *turn) took(messages []int) {
 }
 
 func (tn *turn) run(ctx context.Context) protocol.TurnResult {
-	t, started := tn.task, time.Now()
-	err := tn.begin(ctx)
-	if err == nil {
-		err = agent.Loop{Conversation: tn, Tools: tn, MaxSteps: t.config.Settings().MaxSteps, Breaking: t.turns.breaking}.Run(ctx)
-	}
+	t, started, used := tn.task, time.Now(), tn.task.journal.Totals().Usage
+	t.recorder().beginTurn()
+	err := tn.work(ctx)
 	stopped := err != nil && ctx.Err() != nil
 	// What was streamed has been read, so the model must know of it too.
 	if text := tn.stream.text(); text != "" && stopped {
@@ -61,8 +65,10 @@ func (tn *turn) run(ctx context.Context) protocol.TurnResult {
 	case err != nil:
 		tn.fail(err)
 	}
+	t.mentionInterruptedWorkflow()
 
-	tn.result.Files, tn.result.Denied = t.history.endTurn(), t.bounds.endTurn()
+	tn.result.Files, tn.result.Denied = t.recorder().endTurn(), t.takeDenied()
+	tn.result.Usage = t.journal.Totals().Usage.Minus(used)
 	tn.result.Millis = time.Since(started).Milliseconds()
 	if _, err = t.journal.Append(session.Entry{Kind: session.KindTurnEnd, TurnEnd: &session.TurnEnd{Millis: tn.result.Millis, Files: tn.result.Files}}); err == nil {
 		err = t.journal.Sync()
@@ -74,12 +80,32 @@ func (tn *turn) run(ctx context.Context) protocol.TurnResult {
 	return tn.result
 }
 
-func (tn *turn) begin(ctx context.Context) error {
-	if err := tn.task.equip(); err != nil {
+func (tn *turn) work(ctx context.Context) error {
+	t := tn.task
+	if err := t.ensureCopy(ctx); err != nil {
 		return err
 	}
-	tn.task.history.beginTurn()
-	return tn.task.bounds.beginTurn(ctx)
+	if err := t.bounds.beginTurn(ctx); err != nil {
+		return err
+	}
+	clashed, err := tn.takeInSubtasks(ctx)
+	if err != nil || tn.message.Report && !clashed {
+		return err
+	}
+	t.family.servers.await(ctx, t)
+	if err := t.equip(); err != nil {
+		return err
+	}
+	t.refresh()
+	if ran, err := tn.runAnyWorkflow(ctx); ran {
+		return err
+	}
+	return tn.loop(ctx)
+}
+
+func (tn *turn) loop(ctx context.Context) error {
+	t := tn.task
+	return agent.Loop{Conversation: tn, Tools: tn, MaxSteps: t.config.Settings().MaxSteps, Breaking: t.turns.breaking}.Run(ctx)
 }
 
 func (tn *turn) fail(err error) {
@@ -107,13 +133,19 @@ func (tn *turn) Next(ctx context.Context) (llms.Model, wire.Request, error) {
 	if _, err := tn.takeSteering(); err != nil {
 		return nil, wire.Request{}, err
 	}
+	if t.kit.Load().serverChanges != t.family.servers.changes.Load() {
+		if err := t.equip(); err != nil {
+			return nil, wire.Request{}, err
+		}
+	}
+	tn.instructed.Clear()
 	request := t.request()
 	model, err := t.model.prepare(ctx, request)
 	if err != nil {
 		return nil, request, err
 	}
 	request.Messages = slices.Concat(request.Messages, t.journal.Context().Messages)
-	request.Stream = tn.stream.begin()
+	request.Stream, tn.asked = tn.stream.begin(), time.Now()
 	t.setActivity("waiting for the model")
 	return model, request, nil
 }
@@ -132,6 +164,7 @@ func (tn *turn) Shrink(ctx context.Context, overflow *wire.Error) error {
 // AddReply implements agent.Conversation.
 func (tn *turn) AddReply(from wire.Reply) error {
 	t, reply := tn.task, session.NewReply(from)
+	reply.Millis = time.Since(tn.asked).Milliseconds()
 	rate := tn.stream.finish(reply.Usage.Output)
 	_, err := t.journal.Append(session.Entry{ID: tn.stream.id, Kind: session.KindReply, Reply: reply})
 	tn.stream.end()
@@ -139,7 +172,7 @@ func (tn *turn) AddReply(from wire.Reply) error {
 		return err
 	}
 	tn.result.Steps++
-	tn.result.Usage, tn.result.Final = tn.result.Usage.Plus(reply.Usage), reply.Text()
+	tn.result.Final = reply.Text()
 	if from.Warning != "" {
 		t.notify(protocol.ItemWarning, from.Warning)
 	}

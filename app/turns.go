@@ -163,12 +163,14 @@ func (ts *turns) advance() {
 }
 
 func merge(queue []session.Queued) session.Message {
-	message := session.Message{Author: queue[0].Author}
+	message := session.Message{Author: queue[0].Author, Report: true}
 	var texts []string
 	for _, queued := range queue {
 		texts = append(texts, queued.Text)
 		message.Images = append(message.Images, queued.Images...)
 		message.Dequeues = append(message.Dequeues, queued.ID)
+		message.Merges = append(message.Merges, queued.Merges...)
+		message.Workflow, message.Report = cmp.Or(message.Workflow, queued.Workflow), message.Report && queued.Report
 	}
 	message.Text = strings.Join(texts, "\n\n")
 	return message
@@ -189,21 +191,41 @@ func busyError(command string) error {
 	return &protocol.Error{Kind: protocol.ErrorBusy, Message: fmt.Sprintf("/%s can't run during a turn: wait for it to end, or /stop it", command)}
 }
 
-func (ts *turns) refuseIfBusy(command string) error {
+func (ts *turns) busy() bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if ts.running != nil {
-		return busyError(command)
-	}
-	return nil
+	return ts.running != nil
 }
 
 // whileIdle runs a command that no turn may overlap. Messages queue meanwhile.
 func (ts *turns) whileIdle(ctx context.Context, command string, run func(context.Context) error) error {
 	ts.mu.Lock()
-	if ts.running != nil || ts.closed {
+	if ts.running != nil {
 		ts.mu.Unlock()
 		return busyError(command)
+	}
+	return ts.runInSlot(ctx, run)
+}
+
+// onceIdle is whileIdle for work that would rather wait than be refused.
+func (ts *turns) onceIdle(ctx context.Context, run func(context.Context) error) error {
+	for ts.mu.Lock(); ts.running != nil; ts.mu.Lock() {
+		done := ts.running.done
+		ts.mu.Unlock()
+		select {
+		case <-done:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return ts.runInSlot(ctx, run)
+}
+
+// runInSlot is entered with mu held and the slot free, and releases mu.
+func (ts *turns) runInSlot(ctx context.Context, run func(context.Context) error) error {
+	if ts.closed {
+		ts.mu.Unlock()
+		return errClosed
 	}
 	ctx = ts.occupy(ctx)
 	ts.held = ts.held && len(ts.task.journal.Queue()) > 0

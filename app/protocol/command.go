@@ -43,6 +43,9 @@ const (
 	ListSettings = "list-settings"
 	// ListSessions fills Reply.Sessions with this folder's, newest first.
 	ListSessions = "list-sessions"
+	// ListTasks fills Reply.Sessions with this folder's open tasks, each
+	// followed by its sub-tasks.
+	ListTasks = "list-tasks"
 	// ListHistory fills Reply.History, oldest first.
 	ListHistory = "list-history"
 	// ShowPoint fills Reply.Diff with the changes of the turn whose id is Text.

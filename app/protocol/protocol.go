@@ -9,6 +9,9 @@ package protocol
 
 import "context"
 
+// Release is the version of the program.
+const Release = "0.1.0"
+
 // Engine hands out connections to sessions.
 type Engine interface {
 	// Connect opens a session. It makes no request to a model server.

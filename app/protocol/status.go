@@ -89,6 +89,11 @@ func (u Usage) Plus(other Usage) Usage {
 	return Usage{u.Input + other.Input, u.Output + other.Output, u.Cached + other.Cached, u.Cost + other.Cost}
 }
 
+// Minus returns what was used since earlier.
+func (u Usage) Minus(earlier Usage) Usage {
+	return Usage{u.Input - earlier.Input, u.Output - earlier.Output, u.Cached - earlier.Cached, u.Cost - earlier.Cost}
+}
+
 // QueuedMessage is a message that waits. Commands number the queue from 1.
 type QueuedMessage struct {
 	ID   string `json:"id"`

@@ -30,7 +30,7 @@ func (s *Session) contextBuilder() *contextBuilder {
 		return s.context
 	}
 	s.context = &contextBuilder{images: &s.images}
-	branch := s.currentBranch()
+	branch := inView(s.currentBranch())
 	for at, entry := range slices.Backward(branch) {
 		if entry.Kind == KindCompaction {
 			s.context.startFrom(entry, branch[:at])
@@ -84,6 +84,10 @@ func (b *contextBuilder) add(entry *Entry) {
 	case KindResult:
 		if b.step != nil {
 			b.results[entry.Result.CallID] = entry
+		}
+	case KindWorkflow:
+		if entry.Text != "" {
+			b.waiting = append(b.waiting, entry)
 		}
 	case KindUser, KindShell, KindInstruction:
 		b.waiting = append(b.waiting, entry)

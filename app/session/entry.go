@@ -26,6 +26,8 @@ const (
 	KindNotice      Kind = "notice"      // Text and Level, for the user alone
 	KindCompaction  Kind = "compaction"  // Compaction
 	KindFiles       Kind = "files"       // Data on what a tool call changed
+	KindPlan        Kind = "plan"        // Plan
+	KindWorkflow    Kind = "workflow"    // Workflow, and Text if a step begins or the last has ended
 	KindTurnEnd     Kind = "turn-end"    // TurnEnd
 )
 
@@ -37,11 +39,12 @@ const (
 	KindChoices Kind = "choices" // Choices
 	KindQueue   Kind = "queue"   // Message, replacing the queued one To if set
 	KindUnqueue Kind = "unqueue" // To
+	KindSubtask Kind = "subtask" // Subtask, replacing what was known of it
 )
 
 func (k Kind) inConversation() bool {
 	switch k {
-	case KindMove, KindRestore, KindPartial, KindChoices, KindQueue, KindUnqueue:
+	case KindMove, KindRestore, KindPartial, KindChoices, KindQueue, KindUnqueue, KindSubtask:
 		return false
 	}
 	return true
@@ -56,15 +59,18 @@ type Entry struct {
 	Kind   Kind      `json:"kind"`
 	Time   time.Time `json:"time"`
 
-	To         int               `json:"to,omitzero"`
-	Text       string            `json:"text,omitzero"`
-	Level      protocol.ItemKind `json:"level,omitzero"`
-	Message    *Message          `json:"message,omitzero"`
-	Reply      *Reply            `json:"reply,omitzero"`
-	Result     *Result           `json:"result,omitzero"`
-	Compaction *Compaction       `json:"compaction,omitzero"`
-	TurnEnd    *TurnEnd          `json:"turnEnd,omitzero"`
-	Choices    *Choices          `json:"choices,omitzero"`
+	To         int                 `json:"to,omitzero"`
+	Text       string              `json:"text,omitzero"`
+	Level      protocol.ItemKind   `json:"level,omitzero"`
+	Message    *Message            `json:"message,omitzero"`
+	Reply      *Reply              `json:"reply,omitzero"`
+	Result     *Result             `json:"result,omitzero"`
+	Compaction *Compaction         `json:"compaction,omitzero"`
+	TurnEnd    *TurnEnd            `json:"turnEnd,omitzero"`
+	Choices    *Choices            `json:"choices,omitzero"`
+	Plan       []protocol.PlanStep `json:"plan,omitzero"`
+	Workflow   *Workflow           `json:"workflow,omitzero"`
+	Subtask    *Subtask            `json:"subtask,omitzero"`
 	// Data belongs to the package that appends the entry.
 	Data json.RawMessage `json:"data,omitzero"`
 }
@@ -87,6 +93,10 @@ func (e *Entry) whole() bool {
 		return e.TurnEnd != nil
 	case KindChoices:
 		return e.Choices != nil
+	case KindWorkflow:
+		return e.Workflow != nil && e.Workflow.At >= 0 && e.Workflow.At < len(e.Workflow.Steps)
+	case KindSubtask:
+		return e.Subtask != nil
 	}
 	return e.Kind != ""
 }
@@ -101,6 +111,12 @@ type Message struct {
 	// Dequeues are the queued messages that this one delivers. One line does
 	// both, so a crash can neither lose a message nor send it twice.
 	Dequeues []int `json:"dequeues,omitzero"`
+	// Workflow names the workflow that is to carry the message out.
+	Workflow string `json:"workflow,omitzero"`
+	// Merges are the sub-tasks whose work the turn begins by taking in.
+	Merges []string `json:"merges,omitzero"`
+	// Report marks a message that only reports such work, and needs no reply.
+	Report bool `json:"report,omitzero"`
 }
 
 // Result is what came of a tool call.
@@ -140,6 +156,8 @@ type Choices struct {
 	QueueMode string `json:"queueMode,omitzero"`
 	// Verbose is on, off or empty.
 	Verbose string `json:"verbose,omitzero"`
+	// Base is what a session's copy of the workspace was made from, while it has one.
+	Base string `json:"base,omitzero"`
 	// Ended is Completed or Canceled, until a new message reopens the task.
 	Ended protocol.TaskState `json:"ended,omitzero"`
 }

@@ -27,6 +27,10 @@ type Header struct {
 	ID        string    `json:"session"`
 	Workspace string    `json:"workspace"`
 	Created   time.Time `json:"created"`
+	// Parent is the session whose sub-task this one is.
+	Parent string `json:"parent,omitzero"`
+	// Isolated is set if Workspace is a copy that belongs to the session.
+	Isolated bool `json:"isolated,omitzero"`
 	// ForkOf is the session that this one began as a copy of.
 	ForkOf string `json:"forkOf,omitzero"`
 }

@@ -37,27 +37,47 @@ func (s *Session) Info() protocol.SessionInfo {
 }
 
 func (s *Session) info() protocol.SessionInfo {
-	info := protocol.SessionInfo{ID: s.header.ID, Workspace: s.workspace(), Updated: s.header.Created}
+	info := protocol.SessionInfo{ID: s.header.ID, Workspace: s.workspace(), Updated: s.header.Created, Title: s.title(), Parent: s.header.Parent}
 	info.State = cmp.Or(s.choices.Ended, protocol.InputRequired)
 	for _, entry := range s.currentBranch() {
-		switch {
-		case entry.Kind == KindUser:
-			info.Messages++
-			if info.Title == "" {
-				info.Title = Title(entry.Message.Text)
-			}
-		case entry.Kind == KindReply && strings.TrimSpace(entry.Reply.Text()) != "":
+		if entry.Kind == KindUser || entry.Kind == KindReply && strings.TrimSpace(entry.Reply.Text()) != "" {
 			info.Messages++
 		}
 	}
-	// A session that was rewound to its start keeps its name, so it can be found and redone.
-	if at := slices.IndexFunc(s.entries, func(e *Entry) bool { return e.Message != nil }); info.Title == "" && at >= 0 {
-		info.Title = Title(s.entries[at].Message.Text)
+	if info.Messages == 0 {
+		// These are messages too, and must not be lost from sight.
+		info.Messages = len(s.queue) + len(s.openSubtasks())
+	}
+	plan, _ := s.plan()
+	for _, step := range plan {
+		if info.PlanSteps++; step.State == protocol.StepDone {
+			info.PlanDone++
+		}
 	}
 	if len(s.entries) > 0 {
 		info.Updated = s.entries[len(s.entries)-1].Time
 	}
 	return info
+}
+
+// Title is the opening message, on one line.
+func (s *Session) Title() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.title()
+}
+
+func (s *Session) title() string {
+	// A session that was rewound to its start keeps its name, so it can be found and redone.
+	for _, entries := range [][]*Entry{s.currentBranch(), s.entries} {
+		if at := slices.IndexFunc(entries, func(e *Entry) bool { return e.Message != nil }); at >= 0 {
+			return Title(entries[at].Message.Text)
+		}
+	}
+	if len(s.subtasks) > 0 {
+		return s.subtasks[0].Title
+	}
+	return ""
 }
 
 // Title shortens a message to one line.
@@ -80,13 +100,19 @@ func Title(message string) string {
 // List returns a workspace's sessions, newest first. It includes those that
 // were rewound to their start, which have a title but no messages.
 func (st Store) List(workspace string) ([]protocol.SessionInfo, error) {
+	infos, err := st.ListWithSubtasks(workspace)
+	return slices.DeleteFunc(infos, func(info protocol.SessionInfo) bool { return info.Parent != "" }), err
+}
+
+// ListWithSubtasks is List, and the sub-tasks of those sessions.
+func (st Store) ListWithSubtasks(workspace string) ([]protocol.SessionInfo, error) {
 	if st.Folder == "" {
 		return nil, nil
 	}
 	return list(st.workspaceFolder(workspace))
 }
 
-// ListAll is List for every workspace.
+// ListAll is ListWithSubtasks for every workspace.
 func (st Store) ListAll() ([]protocol.SessionInfo, error) {
 	folders, err := os.ReadDir(st.Folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

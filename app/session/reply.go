@@ -16,6 +16,8 @@ type Reply struct {
 	Model string         `json:"model,omitzero"`
 	Parts []Part         `json:"parts"`
 	Usage protocol.Usage `json:"usage,omitzero"`
+	// Millis is how long the request took.
+	Millis int64 `json:"millis,omitzero"`
 }
 
 // Part is a piece of text, of reasoning, or a tool call.

@@ -76,7 +76,7 @@ func (s *Session) append(entry *Entry) (*Entry, error) {
 		return nil, fmt.Errorf("cannot store the session: %w", err)
 	}
 	s.apply(entry)
-	if entry.Kind == KindMove || entry.Kind == KindCompaction {
+	if entry.Kind == KindMove || entry.Kind == KindCompaction || entry.Kind == KindWorkflow {
 		s.context = nil
 	} else if s.context != nil {
 		s.context.add(entry)
@@ -103,7 +103,7 @@ func (s *Session) write(entry *Entry) error {
 	case err != nil:
 	case s.journal != nil:
 		err = s.journal.write(lines)
-	case entry.Kind == KindUser || entry.Kind == KindQueue || entry.Kind == KindShell:
+	case entry.Kind == KindUser || entry.Kind == KindQueue || entry.Kind == KindShell || entry.Kind == KindSubtask || s.header.Isolated:
 		if s.journal, err = createJournal(s.path, lines); err == nil {
 			s.unwritten, s.newFile = nil, true
 		}
@@ -174,6 +174,14 @@ func (s *Session) Branch() []*Entry {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.currentBranch()
+}
+
+// Latest returns the branch's last entry of a kind, or nil.
+func (s *Session) Latest(kind Kind) *Entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.currentBranch()
+	return s.latest[kind]
 }
 
 // PathTo returns the entries from the root to the entry id of any branch.

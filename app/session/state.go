@@ -28,11 +28,14 @@ type state struct {
 	lastID  int
 	head    int
 	// branch is nil after a move, until it is next needed.
-	branch  []*Entry
-	choices Choices
-	queue   []Queued
-	totals  Totals
-	partial []string
+	branch []*Entry
+	// latest holds the last entry of each kind on the branch.
+	latest   map[Kind]*Entry
+	subtasks []Subtask
+	choices  Choices
+	queue    []Queued
+	totals   Totals
+	partial  []string
 }
 
 func (s *state) apply(entry *Entry) {
@@ -76,6 +79,8 @@ func (s *state) apply(entry *Entry) {
 		s.enqueue(entry)
 	case KindUnqueue:
 		s.dequeue(entry.To)
+	case KindSubtask:
+		s.noteSubtask(*entry.Subtask)
 	}
 }
 
@@ -87,7 +92,7 @@ func (s *state) extend(entry *Entry) {
 		s.branch = nil
 	}
 	if s.branch != nil {
-		s.branch = append(s.branch, entry)
+		s.branch, s.latest[entry.Kind] = append(s.branch, entry), entry
 	}
 	s.byID[entry.ID], s.head = entry, entry.ID
 }
@@ -119,7 +124,10 @@ func (s *state) pathTo(id int) []*Entry {
 
 func (s *state) currentBranch() []*Entry {
 	if s.branch == nil {
-		s.branch = s.pathTo(s.head)
+		s.branch, s.latest = s.pathTo(s.head), map[Kind]*Entry{}
+		for _, entry := range s.branch {
+			s.latest[entry.Kind] = entry
+		}
 	}
 	return slices.Clip(s.branch)
 }

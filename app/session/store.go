@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bufio"
 	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
@@ -10,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,6 +20,7 @@ const (
 	journalSuffix = ".jsonl"
 	summarySuffix = ".summary"
 	imagesSuffix  = ".images"
+	copySuffix    = ".copy"
 )
 
 // ErrNotFound is returned for an id that no stored session has.
@@ -44,17 +47,23 @@ func randomHex(size int) string {
 
 // New starts a session. It reaches the disk with its first message.
 func (st Store) New(workspace string) *Session {
-	return st.start(Header{Workspace: workspace})
+	return st.NewUnder(Header{Workspace: workspace})
 }
 
-func (st Store) start(header Header) *Session {
+// NewUnder is New for a session that has a Parent, or is Isolated. It is listed
+// under the header's workspace. An isolated one is given a Workspace of its own,
+// beside its journal, which the caller makes and fills.
+func (st Store) NewUnder(header Header) *Session {
 	header.Version, header.Created = Version, time.Now().UTC().Truncate(time.Millisecond)
 	header.ID = header.Created.Format("20060102-") + randomHex(5)
 	s := &Session{header: header}
 	if st.Folder != "" {
 		s.path = filepath.Join(st.workspaceFolder(header.Workspace), header.ID+journalSuffix)
 		s.images.folder = sibling(s.path, imagesSuffix)
-		s.unwritten, _ = encodeLine(nil, header) // Strings and the present time always encode.
+		if header.Isolated {
+			s.header.Workspace = sibling(s.path, copySuffix)
+		}
+		s.unwritten, _ = encodeLine(nil, s.header) // Strings and the present time always encode.
 	}
 	return s
 }
@@ -113,6 +122,28 @@ func (st Store) Open(id string) (*Session, error) {
 	return s, nil
 }
 
+// Lineage returns the ids from a session's topmost parent down to itself.
+func (st Store) Lineage(id string) ([]string, error) {
+	var ids []string
+	for id != "" && !slices.Contains(ids, id) {
+		path, err := st.find(id)
+		if err != nil {
+			return nil, err
+		}
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		first, _ := bufio.NewReader(file).ReadBytes('\n')
+		file.Close()
+		// A session whose header is damaged stands alone.
+		var header Header
+		_ = decodeLine(first, &header)
+		ids, id = slices.Insert(ids, 0, id), header.Parent
+	}
+	return ids, nil
+}
+
 // Read returns a session as it is now, for reading only, whoever has it open.
 func (st Store) Read(id string) (*Session, error) {
 	path, err := st.find(id)
@@ -145,7 +176,7 @@ func (st Store) Fork(id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	fork := st.start(Header{Workspace: original.workspace(), ForkOf: id})
+	fork := st.NewUnder(Header{Workspace: original.workspace(), ForkOf: id})
 	_, entries, _ := bytes.Cut(data[:bytes.LastIndexByte(data, '\n')+1], []byte("\n"))
 	if err := os.MkdirAll(filepath.Dir(fork.path), 0o700); err != nil {
 		return nil, err
@@ -187,7 +218,7 @@ func (st Store) Relocate(s *Session, workspace string) error {
 	return nil
 }
 
-// Delete removes a session, or returns ErrOpenElsewhere.
+// Delete removes a session with its sub-tasks, or returns ErrOpenElsewhere.
 func (st Store) Delete(id string) error {
 	path, err := st.find(id)
 	if err != nil {
@@ -198,5 +229,17 @@ func (st Store) Delete(id string) error {
 		return err
 	}
 	defer j.close()
-	return errors.Join(os.Remove(path), os.RemoveAll(sibling(path, summarySuffix)), os.RemoveAll(sibling(path, imagesSuffix)))
+	if s, _, err := readOnly(path); err == nil {
+		for _, subtask := range s.Subtasks() {
+			if err := st.Delete(subtask.ID); err != nil && !errors.Is(err, ErrNotFound) {
+				return err
+			}
+		}
+	}
+	for _, suffix := range []string{copySuffix, imagesSuffix, summarySuffix, journalSuffix} {
+		if err := os.RemoveAll(sibling(path, suffix)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

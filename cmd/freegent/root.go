@@ -12,14 +12,12 @@ import (
 	"freegent/app/protocol"
 )
 
-const version = "0.1.0"
-
 // commit is set by the Makefile.
 var commit string
 
 func newRootCommand() *cobra.Command {
 	root := newScreenCommand("freegent", "A coding agent that works in your project, sandboxed, and can undo whatever it did")
-	root.Version = strings.TrimSpace(version + " " + commit)
+	root.Version = strings.TrimSpace(protocol.Release + " " + commit)
 	root.SetVersionTemplate("freegent {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2

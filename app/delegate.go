@@ -1,0 +1,159 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"freegent/app/feed"
+	"freegent/app/protocol"
+	"freegent/app/session"
+	"freegent/app/tasks"
+	"freegent/roles"
+	"freegent/workspace/tools"
+)
+
+// recorder keeps what a turn does to the files, so that it can be rewound.
+type recorder interface {
+	beginTurn()
+	bracket(ctx context.Context, paths []string, change func() error) error
+	changesInTurn() int
+	endTurn() []protocol.FileChange
+}
+
+func (t *task) recorder() recorder {
+	if lent := t.loan.Load(); lent != nil {
+		return lent
+	}
+	return t.history
+}
+
+// loan is the recorder of a sub-task that the agent started. Its changes are
+// the parent turn's, and so is the check that follows them.
+type loan struct {
+	// into is nil where there is nothing to record: the sub-task can't write,
+	// or has a copy, whose merge is recorded.
+	into recorder
+}
+
+func (*loan) beginTurn()                     {}
+func (*loan) changesInTurn() int             { return 0 }
+func (*loan) endTurn() []protocol.FileChange { return nil }
+
+func (l *loan) bracket(ctx context.Context, paths []string, change func() error) error {
+	if l.into == nil {
+		return change()
+	}
+	return l.into.bracket(ctx, paths, change)
+}
+
+// delegate carries out a call of the subtask tool.
+func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call tools.Call) (tools.Result, error) {
+	set := t.loadRoles()
+	role, ok := set.Role(assignment.Role)
+	if !ok {
+		return tools.Result{}, fmt.Errorf("there is no role %q: the tool's description lists them", assignment.Role)
+	}
+	writes := !role.ReadOnly && !t.kit.Load().role.ReadOnly
+	isolated := writes && t.writersInStep(set) > 1
+	child, err := t.spawn(role.Name, isolated)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer t.family.release(child)
+	lent := &loan{}
+	if writes && !isolated {
+		lent.into = t.recorder()
+	}
+	child.loan.Store(lent)
+	defer child.loan.Store(nil)
+
+	last, err := child.workOn(ctx, session.Message{Text: assignment.Task, Author: t.kit.Load().role.Name}, call.Progress)
+	if err != nil {
+		return tools.Result{}, cmp.Or(child.endAs(protocol.Canceled), err)
+	}
+	t.denied.add(last.Denied...)
+	result, state := tools.Result{Text: last.Final, Failed: last.Stopped || last.Error != nil}, protocol.Completed
+	if last.Error != nil {
+		result.Text, state = "the sub-task failed: "+last.Error.Message+"\n\n"+last.Final, protocol.Canceled
+	} else if last.Stopped {
+		result.Text, state = "the sub-task was stopped before it finished.\n\n"+last.Final, protocol.Canceled
+	}
+	// Work that was cut short is merged too, as it would have stayed without a copy.
+	err = child.turns.onceIdle(context.WithoutCancel(ctx), func(ctx context.Context) error {
+		report, clashed, err := t.takeIn(ctx, child)
+		if err != nil {
+			return err
+		}
+		result.Text, result.Failed = strings.TrimSpace(result.Text+"\n\n"+report), result.Failed || clashed
+		return child.endAs(state)
+	})
+	result.Shown = result.Text
+	return result, err
+}
+
+// writersInStep counts the latest reply's calls for sub-tasks that may write.
+func (t *task) writersInStep(set *roles.Set) (writers int) {
+	for _, part := range t.journal.Latest(session.KindReply).Reply.Parts {
+		if part.Tool == tasks.SubtaskToolName {
+			assignment, _ := tasks.ParseAssignment([]byte(part.Text))
+			if role, _ := set.Role(assignment.Role); !role.ReadOnly {
+				writers++
+			}
+		}
+	}
+	return writers
+}
+
+// workOn sends a sub-task its message, and follows it until it has nothing
+// left to do: the user may open it and add messages meanwhile.
+func (t *task) workOn(ctx context.Context, message session.Message, progress func(string)) (last protocol.TurnResult, err error) {
+	outbox := feed.NewOutbox()
+	t.feed.Subscribe(outbox)
+	defer t.feed.Unsubscribe(outbox)
+	if _, err := t.turns.submit(message, modeFollowup); err != nil {
+		return last, err
+	}
+	defer context.AfterFunc(ctx, func() { t.turns.stop() })()
+	for ended := false; !ended || t.turns.busy(); {
+		events, err := outbox.Next(t.life)
+		if err != nil {
+			return last, err
+		}
+		for _, event := range events {
+			switch item := event.Item; {
+			case event.Kind == protocol.EventTurnEnd:
+				denied := append(last.Denied, event.Turn.Denied...)
+				last, ended = *event.Turn, true
+				last.Denied = denied
+			case item != nil && item.Live && item.Tool != nil:
+				progress(item.Tool.Name + " " + session.Title(item.Tool.Subject) + "\n")
+			case item != nil && item.Kind == protocol.ItemWarning:
+				t.parent.mentionOnce(item.Text)
+			}
+		}
+	}
+	return last, nil
+}
+
+// denials are the refusals of a turn that did not come from its own bounds.
+type denials struct {
+	mu   sync.Mutex
+	list []string
+}
+
+func (d *denials) add(refused ...string) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.list = append(d.list, refused...)
+}
+
+func (t *task) takeDenied() []string {
+	t.denied.mu.Lock()
+	defer t.denied.mu.Unlock()
+	all := append(t.bounds.endTurn(), t.denied.list...)
+	t.denied.list = nil
+	return all
+}

@@ -1,0 +1,219 @@
+package app
+
+import (
+	"slices"
+	"sync"
+
+	"freegent/app/protocol"
+	"freegent/app/questions"
+	"freegent/app/session"
+)
+
+// family is a task with the sub-tasks under it that are open now. They share
+// its questions and its MCP servers, and close with it.
+type family struct {
+	top     *task
+	desk    *questions.Desk
+	servers servers
+
+	mu sync.Mutex
+	// subtasks has each parent before its children.
+	subtasks []*member
+	closed   bool
+
+	// watching is apart from mu because a task may ask while it is being opened.
+	watching sync.Mutex
+	watchers []*task
+	question *protocol.Question
+}
+
+// member stays open while a client, a call or a child holds it, or it has not ended.
+type member struct {
+	*task
+	holds int
+}
+
+func (t *task) joinFamily() {
+	if t.parent != nil {
+		t.family = t.parent.family
+	} else {
+		t.family = &family{top: t}
+		t.family.desk = &questions.Desk{Show: t.family.showQuestion}
+	}
+	f := t.family
+	t.desk = f.desk
+	f.watching.Lock()
+	defer f.watching.Unlock()
+	f.watchers = append(f.watchers, t)
+	t.feed.Update(func(s *protocol.Status) { s.Question = f.question })
+}
+
+func (f *family) unwatch(t *task) {
+	f.watching.Lock()
+	defer f.watching.Unlock()
+	f.watchers = slices.DeleteFunc(f.watchers, func(other *task) bool { return other == t })
+}
+
+// showQuestion puts it before the user whichever member they are looking at.
+func (f *family) showQuestion(question *protocol.Question) {
+	f.watching.Lock()
+	defer f.watching.Unlock()
+	f.question = question
+	for _, t := range f.watchers {
+		t.feed.Update(func(s *protocol.Status) { s.Question = question })
+	}
+}
+
+// origin is the user's own folder, where the task's may be a copy.
+func (t *task) origin() string { return t.family.top.project.root }
+
+func (t *task) depth() int {
+	if t.parent == nil {
+		return 0
+	}
+	return t.parent.depth() + 1
+}
+
+func (f *family) find(id string) *member {
+	if at := slices.IndexFunc(f.subtasks, func(m *member) bool { return m.journal.ID() == id }); at >= 0 {
+		return f.subtasks[at]
+	}
+	return nil
+}
+
+// adopt opens a sub-task and holds it. The caller has mu, and gives up journal.
+func (f *family) adopt(parent *task, journal *session.Session, options protocol.Options) (t *task, err error) {
+	if err = errClosed; !f.closed {
+		t, err = parent.engine.newTask(journal, parent.config, options, parent)
+	}
+	if err != nil {
+		journal.Close()
+		return nil, err
+	}
+	if above := f.find(parent.journal.ID()); above != nil {
+		above.holds++
+	}
+	f.subtasks = append(f.subtasks, &member{task: t, holds: 1})
+	return t, nil
+}
+
+// hold opens the last of a line of sub-tasks that starts under the top.
+func (f *family) hold(line ...string) (t *task, err error) {
+	t = f.top
+	for _, id := range line {
+		parent := t
+		t, err = f.holdChild(parent, id)
+		if f.release(parent); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func (f *family) holdChild(parent *task, id string) (*task, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if open := f.find(id); open != nil {
+		open.holds++
+		return open.task, nil
+	}
+	journal, err := parent.store().Open(id)
+	if err != nil {
+		return nil, err
+	}
+	if !journal.Header().Isolated && journal.Workspace() != parent.project.root {
+		if err := parent.store().Relocate(journal, parent.project.root); err != nil {
+			journal.Close()
+			return nil, err
+		}
+	}
+	return f.adopt(parent, journal, parent.inheritedOptions())
+}
+
+func (t *task) inheritedOptions() protocol.Options {
+	options := t.options
+	options.Resume, options.Agent, options.Role, options.Effort = "", "", "", ""
+	t.model.carryOver(&options)
+	return options
+}
+
+// release gives up a hold. It must not be called from the task's own turn.
+func (f *family) release(t *task) {
+	f.mu.Lock()
+	m := f.find(t.journal.ID())
+	if m != nil {
+		m.holds--
+	}
+	done := m != nil && m.holds == 0 && t.journal.Choices().Ended != ""
+	if done {
+		f.subtasks = slices.DeleteFunc(f.subtasks, func(other *member) bool { return other == m })
+	}
+	f.mu.Unlock()
+	if done {
+		t.close()
+		f.release(t.parent)
+	}
+}
+
+// from returns a task and the open sub-tasks under it.
+func (f *family) from(t *task) []*task {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	all := []*task{t}
+	for _, m := range f.subtasks {
+		if slices.Contains(all, m.parent) {
+			all = append(all, m.task)
+		}
+	}
+	return all
+}
+
+func (f *family) busy() bool {
+	return slices.ContainsFunc(f.from(f.top), func(t *task) bool { return t.turns.busy() })
+}
+
+func (f *family) includes(id string) bool {
+	lineage, _ := f.top.store().Lineage(id)
+	return id == f.top.journal.ID() || slices.Contains(lineage, f.top.journal.ID())
+}
+
+func (f *family) closeSubtasks() {
+	f.mu.Lock()
+	open := f.subtasks
+	f.subtasks, f.closed = nil, true
+	f.mu.Unlock()
+	for _, m := range open {
+		m.turns.close()
+	}
+	for _, m := range slices.Backward(open) {
+		m.close()
+	}
+}
+
+// reportToParent keeps the parent's list of sub-tasks, and its cost, up to date.
+func (t *task) reportToParent() {
+	status := t.feed.Status()
+	if t.parent == nil || status.Title == "" {
+		return
+	}
+	changed, err := t.parent.journal.NoteSubtask(status.SessionID, func(s *session.Subtask) {
+		s.Title, s.Role, s.State, s.Usage = status.Title, status.Role, status.State, status.Usage
+	})
+	if err != nil {
+		t.mentionOnce(err.Error())
+	} else if changed {
+		t.parent.refresh()
+	}
+}
+
+// settleSubtasks corrects the record of those that were at work when the program died.
+func (t *task) settleSubtasks() error {
+	for _, subtask := range t.journal.Subtasks() {
+		if subtask.State == protocol.Working {
+			if _, err := t.journal.NoteSubtask(subtask.ID, func(s *session.Subtask) { s.State = protocol.InputRequired }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

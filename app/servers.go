@@ -1,0 +1,141 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"freegent/app/config"
+	"freegent/app/protocol"
+	"freegent/workspace/mcp"
+	"freegent/workspace/tools"
+)
+
+// serverPatience is how long after their start a turn still waits for MCP
+// servers. The tools of a slower one join at a later step.
+const serverPatience = 5 * time.Second
+
+// servers are a family's MCP servers.
+type servers struct {
+	// changes counts the changes to what they offer.
+	changes atomic.Int64
+	hub     atomic.Pointer[mcp.Hub]
+	// approved holds the tools that need no further question in this session.
+	approved sync.Map
+
+	mu       sync.Mutex
+	settings map[string]config.MCPServer
+	started  time.Time
+}
+
+// follow starts the servers of the settings, unless those are running, and returns their hub or nil.
+func (s *servers) follow(top *task) (*mcp.Hub, time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	wanted := top.config.Settings().MCP
+	if len(wanted)+len(s.settings) > 0 && !reflect.DeepEqual(wanted, s.settings) {
+		if old := s.hub.Swap(nil); old != nil {
+			old.Close()
+		}
+		options := mcp.Options{Folder: top.project.root, Env: top.options.Environment, Secrets: top.project.masker, Version: protocol.Release}
+		options.Changed = func() { s.changed(top) }
+		for _, name := range slices.Sorted(maps.Keys(wanted)) {
+			server := wanted[name]
+			options.Servers = append(options.Servers, mcp.Server{Name: name, Command: server.Command, Args: server.Args, Env: server.Env, URL: server.URL, Headers: server.Headers})
+		}
+		s.settings, s.started = wanted, time.Now()
+		s.hub.Store(mcp.Start(options))
+		s.changed(top)
+	}
+	return s.hub.Load(), s.started
+}
+
+func (s *servers) changed(top *task) {
+	s.changes.Add(1)
+	statuses := s.statuses()
+	top.feed.Update(func(status *protocol.Status) { status.MCP = statuses })
+	for _, server := range statuses {
+		if server.Failed && top.life.Err() == nil {
+			top.mentionOnce(fmt.Sprintf("The MCP server %s failed: %s", server.Name, server.State))
+		}
+	}
+}
+
+func (s *servers) await(ctx context.Context, t *task) {
+	if hub, started := s.follow(t.family.top); hub != nil {
+		t.setActivity("waiting for MCP servers")
+		ctx, cancel := context.WithDeadline(ctx, started.Add(serverPatience))
+		defer cancel()
+		hub.Wait(ctx)
+	}
+}
+
+func (s *servers) statuses() (statuses []protocol.MCPServer) {
+	hub := s.hub.Load()
+	if hub == nil {
+		return nil
+	}
+	for _, status := range hub.Statuses() {
+		state := map[mcp.State]string{mcp.Starting: "starting", mcp.Ready: count(status.Tools, "tool"), mcp.Failed: status.Problem}[status.State]
+		statuses = append(statuses, protocol.MCPServer{Name: status.Name, State: state, Failed: status.State == mcp.Failed})
+	}
+	return statuses
+}
+
+func (s *servers) close() {
+	if hub := s.hub.Swap(nil); hub != nil {
+		hub.Close()
+	}
+}
+
+func (t *task) serverTools(k *kit) []tools.Tool {
+	hub, _ := t.family.servers.follow(t.family.top)
+	if hub == nil {
+		return nil
+	}
+	readOnly := k.role.ReadOnly || t.feed.Status().Sandbox == "read-only"
+	return hub.Tools(mcp.Access{Allows: k.allows, ReadOnly: readOnly, Approve: t.approveServerTool})
+}
+
+func (t *task) approveServerTool(ctx context.Context, tool string, args json.RawMessage) error {
+	if _, approved := t.family.servers.approved.Load(tool); approved || t.options.Yes {
+		return nil
+	}
+	refusal := "the user refused this call."
+	if t.options.Interactive {
+		var detail bytes.Buffer
+		if json.Indent(&detail, args, "", "  ") != nil {
+			detail.Write(args)
+		}
+		const once, always = 0, 1
+		answer, err := t.desk.Ask(ctx, protocol.Question{Title: "Approval", Parts: []protocol.QuestionPart{{
+			Text:   fmt.Sprintf("The agent wants to call %s, which may change things outside the sandbox.", tool),
+			Detail: t.project.masker.Mask(detail.String()), Options: []string{"Yes, once", "Yes, this tool for this session", "No"}, Other: "No, because…",
+		}}})
+		switch {
+		case err != nil:
+			return err
+		case len(answer.Parts) == 0:
+		case slices.Contains(answer.Parts[0].Chosen, always):
+			t.family.servers.approved.Store(tool, true)
+			return nil
+		case slices.Contains(answer.Parts[0].Chosen, once):
+			return nil
+		case answer.Parts[0].Text != "":
+			refusal += " Their reason: " + answer.Parts[0].Text
+		}
+	} else {
+		refusal = "this call needs the user's approval, and nobody is there to give it."
+		t.mention(protocol.ItemWarning, fmt.Sprintf("Refused to call %s, which is not declared read-only: pass --yes to allow it.", tool))
+	}
+	t.denied.add("call " + tool)
+	return errors.New(refusal)
+}

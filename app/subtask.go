@@ -1,0 +1,176 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"freegent/app/protocol"
+	"freegent/app/session"
+)
+
+const (
+	// maxSubtasks is how many can be at work under one top task.
+	maxSubtasks     = 8
+	maxSubtaskDepth = 2
+)
+
+// spawn opens a new sub-task, and holds it for the caller.
+func (t *task) spawn(role string, isolated bool) (*task, error) {
+	if t.depth() >= maxSubtaskDepth {
+		return nil, protocol.Usagef("sub-tasks go only %d deep", maxSubtaskDepth)
+	}
+	options := t.inheritedOptions()
+	options.Role, options.Effort = role, t.journal.Choices().Effort
+	f := t.family
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	atWork := 0
+	for _, m := range f.subtasks {
+		if status := m.feed.Status(); status.Busy() || status.Title == "" {
+			atWork++
+		}
+	}
+	if atWork >= maxSubtasks {
+		return nil, protocol.Usagef("%d sub-tasks are at work, which is the most: wait for one to finish", maxSubtasks)
+	}
+	journal := t.store().NewUnder(session.Header{Workspace: t.origin(), Parent: t.journal.ID(), Isolated: isolated})
+	var err error
+	if isolated {
+		err = os.MkdirAll(journal.Workspace(), 0o700)
+	} else if t.project.root != t.origin() {
+		err = journal.Choose(func(c *session.Choices) { c.Workspace = t.project.root })
+	}
+	if err != nil {
+		journal.Close()
+		return nil, err
+	}
+	return f.adopt(t, journal, options)
+}
+
+// startSubtask gives a writer a copy, since its parent may work meanwhile.
+func (c *conn) startSubtask(ctx context.Context, t *task, command protocol.Command) (protocol.Reply, error) {
+	if command.Text == "" {
+		return protocol.Reply{}, protocol.Usagef("/sub-task takes the text of the task")
+	}
+	role := t.kit.Load().role
+	child, err := t.spawn(role.Name, !role.ReadOnly)
+	if err != nil {
+		return protocol.Reply{}, err
+	}
+	defer t.family.release(child)
+	if _, err := c.submit(ctx, child, session.Message{Text: command.Text}, modeFollowup); err != nil {
+		return protocol.Reply{}, cmp.Or(child.endAs(protocol.Canceled), err)
+	}
+	child.refresh()
+	t.notify(protocol.ItemNotice, fmt.Sprintf("Started the sub-task “%s”. Open it from /tasks; completing it hands its work back.", child.journal.Title()))
+	return protocol.Reply{}, nil
+}
+
+// ensureCopy fills an isolated sub-task's folder, at its first turn or when it is reopened.
+func (t *task) ensureCopy(ctx context.Context) error {
+	if t.parent == nil || !t.journal.Header().Isolated || t.journal.Choices().Base != "" {
+		return nil
+	}
+	t.setActivity("copying the workspace")
+	if err := emptyFolder(t.project.root); err != nil {
+		return err
+	}
+	base, err := t.parent.history.makeCopy(ctx, t.project.root)
+	if err != nil {
+		return fmt.Errorf("cannot copy the workspace for the sub-task: %w", err)
+	}
+	t.files.Forget()
+	return t.journal.Choose(func(c *session.Choices) { c.Base = base })
+}
+
+// emptyFolder keeps the folder itself, which a sandbox may have mounted.
+func emptyFolder(path string) error {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	entries, err := os.ReadDir(path)
+	for _, entry := range entries {
+		err = cmp.Or(err, root.RemoveAll(entry.Name()))
+	}
+	return err
+}
+
+// takeIn merges the copy of an idle sub-task, and says what came of that. A
+// copy that clashed is kept, since part of the work exists nowhere else.
+func (t *task) takeIn(ctx context.Context, child *task) (report string, clashed bool, _ error) {
+	base := child.journal.Choices().Base
+	if base == "" {
+		return "", false, nil
+	}
+	merged, err := t.history.mergeCopy(ctx, child.project.root, base)
+	if err != nil {
+		return "", false, fmt.Errorf("cannot merge the sub-task's work, which stays in its copy: %w", err)
+	}
+	var paths []string
+	for _, file := range merged.Files {
+		paths = append(paths, file.Path)
+	}
+	report = "Merged: " + cmp.Or(strings.Join(paths, ", "), "no changes") + "."
+	if clashed = merged.Clashes != ""; clashed {
+		report += "\n\nThese changes clash with others, and were NOT applied. Settle them yourself:\n" + merged.Clashes
+	} else {
+		merged.Base = ""
+	}
+	if err := child.journal.Choose(func(c *session.Choices) { c.Base = merged.Base }); err != nil || clashed {
+		return report, clashed, err
+	}
+	// What can't be removed now goes with the session.
+	_ = emptyFolder(child.project.root)
+	return report, false, nil
+}
+
+// handBack has the parent take in a completed sub-task, in a turn that can be rewound.
+func (t *task) handBack() error {
+	text := fmt.Sprintf("The sub-task “%s” is completed.", t.journal.Title())
+	if entry := t.journal.Latest(session.KindReply); entry != nil {
+		text += " Its last reply:\n\n" + entry.Reply.Text()
+	}
+	_, err := t.parent.turns.submit(session.Message{Text: text, Author: "sub-task", Merges: []string{t.journal.ID()}, Report: true}, modeFollowup)
+	return err
+}
+
+// takeInSubtasks merges those that the turn's message hands back.
+func (tn *turn) takeInSubtasks(ctx context.Context) (anyClashed bool, _ error) {
+	t := tn.task
+	for _, id := range tn.message.Merges {
+		if !slices.ContainsFunc(t.journal.Subtasks(), func(own protocol.Subtask) bool { return own.ID == id }) {
+			continue
+		}
+		child, err := t.family.holdChild(t, id)
+		if err != nil {
+			return false, err
+		}
+		var report string
+		var clashed bool
+		err = child.turns.onceIdle(ctx, func(ctx context.Context) (err error) {
+			report, clashed, err = t.takeIn(ctx, child)
+			return err
+		})
+		t.family.release(child)
+		if err == nil && report != "" {
+			report = t.project.masker.Mask(report)
+			summary, _, _ := strings.Cut(report, "\n")
+			t.notify(protocol.ItemNotice, summary)
+			err = tn.Instruct(report)
+		}
+		if err != nil {
+			return false, err
+		}
+		anyClashed = anyClashed || clashed
+	}
+	return anyClashed, nil
+}
