@@ -62,7 +62,7 @@ func parseDocument(text string, strict ...string) (document, error) {
 				return doc, faultAt(i+1, "%s is already set on line %d", word, earlier.line)
 			}
 		case strings.HasPrefix(line, "#") || last == nil && line == "":
-		case last == nil || slices.Contains(strict, key):
+		case last == nil || slices.Contains(strict, key) && (word == strings.ToLower(word) || !strings.EqualFold(last.key, "description")):
 			return doc, faultAt(i+1, `expected "key: value", not %q`, line)
 		default:
 			lastLines = append(lastLines, line)

@@ -20,6 +20,9 @@ func toolLimits(f *field) (allowed, denied []string, err error) {
 	}
 	node, err := f.node()
 	if err != nil {
+		if bare := appendTools([]string{}, f.raw); !strings.ContainsAny(strings.Join(bare, ""), `[]{}:"'`) {
+			return bare, nil, nil // only what was in brackets upset YAML
+		}
 		return nil, nil, err
 	}
 	switch node.Kind {

@@ -2,6 +2,7 @@ package roles
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -46,7 +47,12 @@ func parseWorkflow(name, text string, roles *Set) (Workflow, error) {
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return Workflow{}, faultAt(syntax.Position.Line, "%s", syntax.Message)
 	} else if err != nil {
-		return Workflow{}, errors.New(strings.TrimPrefix(err.Error(), "toml: "))
+		// A value of the wrong type has its line only in the message.
+		line, cause := 0, strings.TrimPrefix(err.Error(), "toml: ")
+		if _, err := fmt.Sscanf(cause, "line %d", &line); err == nil {
+			_, cause, _ = strings.Cut(cause, "): ")
+		}
+		return Workflow{}, faultAt(line, "%s", cause)
 	}
 	// A misspelt check would let the step pass unchecked.
 	if unknown := meta.Undecoded(); len(unknown) > 0 {

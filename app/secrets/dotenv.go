@@ -77,6 +77,8 @@ func secretsOf(name, assignment, value string) []secret {
 	for i, part := range valueLines(value) {
 		switch {
 		case isPlaceholder(part):
+		case strings.Count(part, ";") > 1 && strings.Count(part, "=") > 1 && !isSecretName(words): // a connection string
+			found = append(found, secretsInPairs(name, part, ";")...)
 		case hasKeyPrefix(part), isSecretName(words) && isDistinctive(part), !isPublicName(words) && isRandom(part):
 			found = append(found, secret{name: name, value: part})
 			// A program that prints the value prints it without the escapes.
@@ -84,7 +86,7 @@ func secretsOf(name, assignment, value string) []secret {
 				found = append(found, secret{name: name, value: plain})
 			}
 		case isSecretName(words) && i == 0 && strings.HasPrefix(value, part):
-			found = append(found, secret{name: name, before: assignment, value: part})
+			found = append(found, secret{name: name, before: assignment, value: part}, secret{name: name, before: name + "=", value: part})
 		}
 	}
 	return found
@@ -113,7 +115,12 @@ func secretsInURL(name, address string, pathIsSecret bool) []secret {
 			found = append(found, secret{name: name, value: segment})
 		}
 	}
-	for pair := range strings.SplitSeq(query, "&") {
+	return append(found, secretsInPairs(name, query, "&")...)
+}
+
+func secretsInPairs(name, pairs, separator string) []secret {
+	var found []secret
+	for pair := range strings.SplitSeq(pairs, separator) {
 		if key, value, _ := strings.Cut(pair, "="); value != "" && !strings.Contains(value, "://") && len(key) <= maxNameLength {
 			for _, s := range secretsOf(key, key+"=", value) {
 				s.name = name

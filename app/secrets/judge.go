@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -38,6 +39,7 @@ func isPlaceholder(value string) bool {
 	return strings.Trim(letters, "x0") == "" || letters == "1" ||
 		isOneOf(letters, "true false yes no on off none null nil empty test dummy example todo secret password pass changeme changeit postgres root admin ollama lmstudio notneeded nokey placeholder") ||
 		hasAny(lower, "your_ your- ./ ../ ~/ "+maskStart, strings.HasPrefix) ||
+		value[0] == '/' && isOneOf(filepath.Ext(lower), ".json .pem .key .crt .p12 .txt") ||
 		strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}") ||
 		strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") ||
 		value[0] == '$' && strings.Trim(value[1:], "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""

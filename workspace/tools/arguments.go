@@ -121,7 +121,8 @@ func (s *schema) conformFields(fields map[string]any) error {
 			kind, _ = property.Type.(string)
 		}
 		// Models fill what they mean to leave out with null or "".
-		if !given || kind != "" && value == nil || value == any("") && !required && kind != "" && kind != "string" {
+		blank := value == any("") && kind != "" && (kind != "string" || property.Enum != nil && !slices.Contains(property.Enum, value))
+		if !given || kind != "" && value == nil || blank && !required {
 			if delete(fields, name); required {
 				return fmt.Errorf("%s is missing", name)
 			}

@@ -44,6 +44,11 @@ func (t fileTools) edit(ctx context.Context, call Call, args editArguments) (Res
 	if err != nil {
 		return Result{}, fmt.Errorf("%s is unchanged: %w", t.name(d.path), err)
 	}
+	for _, r := range replacements {
+		if mask := t.maskCutBy(d.text, r); mask != "" {
+			return Result{}, fmt.Errorf("%s is unchanged: old_string matches part of %s, which stands for a secret. Match all of it or none", t.name(d.path), mask)
+		}
+	}
 	changed, err := d.apply(replacements)
 	if err != nil {
 		return Result{}, t.explain(ctx, d.path, err)
@@ -60,6 +65,22 @@ func (t fileTools) edit(ctx context.Context, call Call, args editArguments) (Res
 			excerpt(d.text[:first.start]+first.text+d.text[first.end:], lineAt(d.text, first.start), countLines(first.text))
 	}
 	return result, err
+}
+
+// maskCutBy returns a mask that a replacement would break, and so lose its
+// value, as replacing every API_KEY would.
+func (t fileTools) maskCutBy(text string, r replacement) string {
+	const longestMask = 200
+	for _, edge := range []int{r.start, r.end} {
+		from := max(0, edge-longestMask)
+		if open := strings.LastIndexByte(text[from:edge], '['); open >= 0 {
+			rest := text[from+open : min(len(text), edge+longestMask)]
+			if mask := t.secrets.FindMask(rest); mask != "" && strings.HasPrefix(rest, mask) && from+open+len(mask) > edge {
+				return mask
+			}
+		}
+	}
+	return ""
 }
 
 // findReplacements tries the exact text, then the slips that have only one reading.

@@ -107,10 +107,11 @@ func (t fileTools) explain(ctx context.Context, path string, err error) error {
 	}
 	switch _, fromSystem := errors.AsType[syscall.Errno](err); {
 	case errors.Is(err, fs.ErrNotExist):
+		advice := "Use glob to find files"
 		if similar := t.similarFiles(ctx, path); len(similar) > 0 {
-			return fmt.Errorf("%s does not exist. Did you mean %s?", name, strings.Join(similar, " or "))
+			advice = "Did you mean " + strings.Join(similar, " or ") + "?"
 		}
-		return fmt.Errorf("%s does not exist. Use glob to find files", name)
+		return fmt.Errorf("%s: %w. %s", name, fs.ErrNotExist, advice)
 	case errors.Is(err, syscall.ENOTDIR):
 		return fmt.Errorf("%s can't exist: a part of that path is not a folder", name)
 	case errors.Is(err, syscall.ELOOP), errors.Is(err, fs.ErrExist):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
@@ -48,7 +49,10 @@ func (t fileTools) glob(ctx context.Context, _ Call, args globArguments) (Result
 		return Result{}, err
 	}
 	folder, isFolder, err := t.searchPlace(ctx, start)
-	if err != nil {
+	noFiles := Result{Text: "No files match." + ignoredNote, Shown: "no files"}
+	if errors.Is(err, fs.ErrNotExist) && filepath.Clean(start) != filepath.Clean(args.Path) {
+		return noFiles, nil
+	} else if err != nil {
 		return Result{}, err
 	} else if !isFolder {
 		return Result{}, fmt.Errorf("%s is a file: give glob a folder", t.name(folder))
@@ -62,7 +66,7 @@ func (t fileTools) glob(ctx context.Context, _ Call, args globArguments) (Result
 		return Result{}, t.explain(ctx, folder, err)
 	}
 	if len(found) == 0 {
-		return Result{Text: "No files match." + ignoredNote, Shown: "no files"}, nil
+		return noFiles, nil
 	}
 	prefix := t.namePrefix(folder)
 	for i := range found[:min(len(found), maxListed)] {

@@ -49,6 +49,9 @@ func (t fileTools) grep(ctx context.Context, _ Call, args grepArguments) (Result
 			return Result{}, err
 		}
 	}
+	if strings.Contains(args.Pattern, "\n") || strings.Contains(args.Pattern, `\n`) {
+		report.ifNone = " A match must lie within one line."
+	}
 	folder, files, err := t.filesToSearch(ctx, args)
 	if err != nil {
 		return Result{}, err

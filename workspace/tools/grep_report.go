@@ -14,7 +14,8 @@ type grepReport struct {
 	pattern *search.Pattern
 	secrets Secrets
 	context int
-	note    string
+	// note comes first, and ifNone is advice for a search that finds nothing.
+	note, ifNone string
 
 	text    strings.Builder
 	shown   int
@@ -101,7 +102,7 @@ func clipWidth(line string) string {
 func (r *grepReport) result() Result {
 	text := r.note + r.text.String()
 	if r.shown == 0 && len(r.further) == 0 {
-		return Result{Text: text + "No matches." + ignoredNote, Shown: "no matches"}
+		return Result{Text: text + "No matches." + r.ifNone + ignoredNote, Shown: "no matches"}
 	}
 	if len(r.further) > 0 {
 		text += "[Matches that are not shown, by file. Narrow the pattern, path or glob to see them.]\n" + strings.Join(r.further, "\n")
