@@ -40,7 +40,9 @@ func (t fileTools) edit(ctx context.Context, call Call, args editArguments) (Res
 	if !d.exists {
 		return Result{}, t.explain(ctx, d.path, fs.ErrNotExist)
 	}
-	replacements, loose, err := findReplacements(d.text, withLF(args.Old), withLF(args.New), args.All)
+	// The model may know a secret, as when it wrote the value itself.
+	old := t.secrets.Mask(withLF(args.Old))
+	replacements, loose, err := findReplacements(d.text, old, withLF(args.New), args.All)
 	if err != nil {
 		return Result{}, fmt.Errorf("%s is unchanged: %w", t.name(d.path), err)
 	}

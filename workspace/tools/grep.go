@@ -78,7 +78,7 @@ func (t fileTools) filesToSearch(ctx context.Context, args grepArguments) (folde
 	if err != nil {
 		return "", nil, err
 	} else if !isFolder {
-		return filepath.Dir(folder), []string{filepath.Base(folder)}, nil
+		return filepath.Dir(folder), []string{filepath.Base(folder)}, t.mustBeText(ctx, folder)
 	}
 	glob, excluding := strings.CutPrefix(args.Glob, "!")
 	matches, err := globMatcher(glob)
@@ -93,4 +93,17 @@ func (t fileTools) filesToSearch(ctx context.Context, args grepArguments) (folde
 		err = t.explain(ctx, folder, err)
 	}
 	return folder, files, err
+}
+
+// mustBeText keeps "no matches" from being said of a named file that was not searched.
+func (t fileTools) mustBeText(ctx context.Context, path string) error {
+	file, _, err := openFile(path, os.O_RDONLY)
+	if err == nil {
+		defer file.Close()
+		if !newLineReader(ctx, file, sniffSize).isBinary() {
+			return nil
+		}
+		err = errBinary
+	}
+	return t.explain(ctx, path, err)
 }

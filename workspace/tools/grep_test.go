@@ -34,6 +34,7 @@ func TestGrep(t *testing.T) {
 	mentions(t, p.use("grep", args{"pattern": "Needle("}).Text, "plain text", "missing closing )", "main.go:2:Needle(")
 	mentions(t, p.use("grep", args{"pattern": `one\nNeedle`}).Text, "No matches", "one line")
 	p.refuses("grep", args{"pattern": "x", "path": "nowhere"}, "does not exist")
+	p.refuses("grep", args{"pattern": "needle", "path": "data.bin"}, "binary")
 	p.refuses("grep", args{"pattern": "x", "glob": "[a"}, "not a valid glob")
 }
 

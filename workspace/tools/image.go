@@ -2,7 +2,9 @@ package tools
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"image"
 	_ "image/gif" // registers the format
 	"image/jpeg"
@@ -46,6 +48,7 @@ func readImage(file *os.File, size int64, name string) (Result, error) {
 // refuses would fail every later request of the session, so a damaged one is
 // an error here, and a large or animated one is redrawn.
 func NewImage(name string, data []byte) (Image, error) {
+	data = withoutDamagedExtras(data)
 	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return Image{}, fmt.Errorf("not a sound PNG, JPEG, GIF or WebP image (%w)", err)
@@ -74,4 +77,24 @@ func NewImage(name string, data []byte) (Image, error) {
 	encoded.Reset()
 	err = jpeg.Encode(&encoded, scaled, &jpeg.Options{Quality: 80})
 	return Image{Name: name, MIME: "image/jpeg", Data: encoded.Bytes()}, err
+}
+
+// withoutDamagedExtras drops a PNG's optional chunks whose checksum is wrong.
+// Viewers pass over them, so such files are about, but decoders refuse them.
+func withoutDamagedExtras(data []byte) []byte {
+	const signature, framing = "\x89PNG\r\n\x1a\n", 12
+	rest, isPNG := bytes.CutPrefix(data, []byte(signature))
+	if !isPNG {
+		return data
+	}
+	sound := append(make([]byte, 0, len(data)), signature...)
+	for len(rest) >= framing && int64(binary.BigEndian.Uint32(rest)) <= int64(len(rest)-framing) {
+		end := int(binary.BigEndian.Uint32(rest)) + framing
+		optional := rest[4] >= 'a'
+		if !optional || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
+			sound = append(sound, rest[:end]...)
+		}
+		rest = rest[end:]
+	}
+	return append(sound, rest...)
 }

@@ -28,6 +28,8 @@ func TestARewrittenEnvFileKeepsItsValues(t *testing.T) {
 	mentions(t, p.content("api/.env"), apiKey+"\"\r\nPORT=5000")
 	result = p.use("edit", change("api/.env", keyMask, "sk-9zY81AbCdEfGh2345678"))
 	omits(t, result.Diff+p.read("api/.env"), "sk-9zY81")
+	p.use("edit", change("api/.env", "sk-9zY81AbCdEfGh2345678", "none"))
+	mentions(t, p.content("api/.env"), `API_KEY="none"`)
 }
 
 func TestAMaskCannotMoveOrRevealASecret(t *testing.T) {

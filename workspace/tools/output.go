@@ -102,14 +102,16 @@ func (o *Output) Take() string {
 	if k.head == "" {
 		return string(k.text)
 	}
-	head, tail := cutEnd(k.head, headSize), string(k.text[len(k.text)-tailSize:])
+	// Made valid first, since that can make them longer.
+	head := cutEnd(strings.ToValidUTF8(cutEnd(k.head, headSize), unreadable), headSize)
+	tail := strings.ToValidUTF8(cutStart(string(k.text[len(k.text)-tailSize:]), 0), unreadable)
+	tail = cutStart(tail, max(0, len(tail)-tailSize))
 	if end := strings.LastIndexByte(head, '\n'); end > headSize-noteRoom {
 		head = head[:end]
 	}
 	if start := strings.IndexByte(tail, '\n'); start >= 0 && start < noteRoom {
 		tail = tail[start+1:]
 	}
-	tail = cutStart(tail, 0)
 
 	rest := "They could not be saved: ask for less at a time."
 	if k.spill != nil {

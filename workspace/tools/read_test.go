@@ -84,6 +84,11 @@ func TestReadGivesImagesThatVendorsAccept(t *testing.T) {
 	if err != nil || size.Width != 2000 || size.Height != 10 {
 		t.Fatalf("scaled to %+v, %v", size, err)
 	}
+	const afterHeader = 33
+	p.put("profile.png", small[:afterHeader]+"\x00\x00\x00\x01iCCPxBAD!"+small[afterHeader:])
+	if got := p.use("read", args{"path": "profile.png"}).Images[0]; string(got.Data) != small {
+		t.Fatal("the damaged profile is still there")
+	}
 	p.refuses("read", args{"path": "cut.png"}, "damaged")
 	p.gives("read", args{"path": "text.png"}, "1\thello")
 }
