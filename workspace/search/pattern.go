@@ -9,21 +9,16 @@ import (
 	"errors"
 	"regexp"
 	"regexp/syntax"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 )
-
-// maxLiterals is how many passes over a text still beat the automaton's one.
-const maxLiterals = 8
 
 // Pattern is a compiled expression. It is safe for concurrent use.
 type Pattern struct {
 	regexp  *regexp.Regexp
 	program *syntax.Prog
 	// literals holds texts of which every match has one, if there are such.
-	literals [][]byte
+	literals []literal
+	// folded literals are in lower case, and are looked for in a lowered text.
+	folded bool
 }
 
 // Compile parses an expression in RE2 syntax, to be matched against single lines.
@@ -45,9 +40,7 @@ func Compile(expression string, ignoreCase bool) (*Pattern, error) {
 	if p.program, err = syntax.Compile(tree); err != nil {
 		return nil, err
 	}
-	for _, literal := range requiredTexts(tree) {
-		p.literals = append(p.literals, []byte(literal))
-	}
+	p.literals, p.folded = literalsOf(tree)
 	return p, nil
 }
 
@@ -58,39 +51,3 @@ func (p *Pattern) Index(line string) int {
 	}
 	return -1
 }
-
-// requiredTexts returns texts of which every match of tree contains one, or nil.
-func requiredTexts(tree *syntax.Regexp) []string {
-	switch tree.Op {
-	case syntax.OpLiteral:
-		// U+FFFD also matches a byte that is not UTF-8, and a folded letter its other cases.
-		runs := strings.FieldsFunc(string(tree.Rune), func(r rune) bool {
-			return r == utf8.RuneError || tree.Flags&syntax.FoldCase != 0 && unicode.SimpleFold(r) != r
-		})
-		if len(runs) > 0 {
-			return []string{slices.MaxFunc(runs, byLength)}
-		}
-	case syntax.OpCapture, syntax.OpPlus:
-		return requiredTexts(tree.Sub[0])
-	case syntax.OpConcat:
-		var best []string
-		for _, part := range tree.Sub {
-			if texts := requiredTexts(part); texts != nil && (best == nil || len(slices.MinFunc(texts, byLength)) > len(slices.MinFunc(best, byLength))) {
-				best = texts
-			}
-		}
-		return best
-	case syntax.OpAlternate:
-		var all []string
-		for _, choice := range tree.Sub {
-			texts := requiredTexts(choice)
-			if all = append(all, texts...); texts == nil || len(all) > maxLiterals {
-				return nil
-			}
-		}
-		return all
-	}
-	return nil
-}
-
-func byLength(a, b string) int { return len(a) - len(b) }

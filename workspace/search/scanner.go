@@ -38,7 +38,9 @@ type Line struct {
 // scanner searches one file at a time, reusing its memory.
 type scanner struct {
 	job       *Job
-	literals  [][]byte
+	literals  []literal
+	folded    bool
+	lowered   []byte
 	automaton *automaton
 	buffer    []byte
 	// nextLiteral has where each literal next occurs in the present chunk.
@@ -46,7 +48,7 @@ type scanner struct {
 }
 
 func (p *Pattern) newScanner(job *Job) *scanner {
-	return &scanner{job: job, literals: p.literals, automaton: newAutomaton(p.program),
+	return &scanner{job: job, literals: p.literals, folded: p.folded, automaton: newAutomaton(p.program),
 		buffer: make([]byte, chunkSize), nextLiteral: make([]int, len(p.literals))}
 }
 
@@ -114,9 +116,13 @@ func (s *scanner) scanLines(text []byte, number int, hits *Hits) {
 	for i := range s.nextLiteral {
 		s.nextLiteral[i] = -1
 	}
-	counted := 0
+	counted, searched := 0, text
+	if s.folded {
+		s.lowered = appendLowered(s.lowered[:0], text)
+		searched = s.lowered
+	}
 	for from := 0; from < len(text); {
-		at := s.candidate(text, from)
+		at := s.candidate(searched, from)
 		if at == len(text) {
 			return
 		}
@@ -149,9 +155,7 @@ func (s *scanner) candidate(text []byte, from int) int {
 	}
 	for i, literal := range s.literals {
 		if s.nextLiteral[i] < from {
-			if s.nextLiteral[i] = from + bytes.Index(text[from:], literal); s.nextLiteral[i] < from {
-				s.nextLiteral[i] = len(text)
-			}
+			s.nextLiteral[i] = literal.index(text, from)
 		}
 		first = min(first, s.nextLiteral[i])
 	}

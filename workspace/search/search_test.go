@@ -58,8 +58,8 @@ func TestSearchAgreesWithTheStandardLibrary(t *testing.T) {
 	joined := func(most int, pieces ...string) *rapid.Generator[string] {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, most), func(parts []string) string { return strings.Join(parts, "") })
 	}
-	expressions := joined(6, "a", "ab", "k", "é", " ", ".", "*", "+", "?", "|", "^", "$", `\b`, `\B`, `\s`, `\w`, `\r`, `\n`, "[^a]", "(a|b )", "(?i)", "{2}", `\x{fffd}`, `\z`, "(?s)")
-	texts := joined(30, "a", "b", "A", "K", "\u212a", "é", "É", " ", "\n", "\r\n", "\r", "\xe9")
+	expressions := joined(6, "a", "ab", "bA", "k", "s", "é", " ", ".", "*", "+", "?", "|", "^", "$", `\b`, `\B`, `\s`, `\w`, `\r`, `\n`, "[^a]", "(a|b )", "(?i)", "{2}", `\x{fffd}`, `\z`, "(?s)")
+	texts := joined(30, "a", "b", "A", "K", "\u212a", "ſ", "S", "@[`{", "é", "É", " ", "\n", "\r\n", "\r", "\xe9")
 	rapid.Check(t, func(t *rapid.T) {
 		expression := expressions.Draw(t, "expression")
 		for range 10 {
