@@ -51,6 +51,8 @@ func (w *window) interrupt() bool {
 		w.performInPane(actClose)
 	case w.shell != nil:
 		w.shell.cancel()
+	case w.question != nil && !w.question.sent && !w.status.Busy():
+		w.question.send(nil)
 	case w.status.Busy() && !w.status.Breaking && !w.brokenTurn.Equal(w.status.TurnStarted):
 		w.brokenTurn = w.status.TurnStarted
 		w.urgent(protocol.Command{Name: "break"}, w.show)

@@ -25,7 +25,7 @@ func (p *helpPanel) draw(width, height int) page {
 		p.rows, p.width = p.layOut(width), width
 	}
 	rows := p.pager.rows(p.rows, usual(height))
-	return page{title: "Help", rows: rows, note: p.pager.position(), hints: p.pager.hints()}
+	return page{title: "Help", rows: rows, note: dotted(styled("keys and commands", style.Muted), p.pager.position()), hints: p.pager.hints()}
 }
 
 // layOut puts the commands beside the keys where there is room, else under them.

@@ -78,12 +78,12 @@ func (in *inputLine) catchUp(engine *link) {
 
 // draw returns at most height rows. The page's note tells of rows out of sight.
 func (in *inputLine) draw(send string, focused bool, width, height int) page {
-	prompt := styled("> ", style.Accent|style.Bold)
+	prompt := styled(" > ", style.Accent|style.Bold)
 	switch {
-	case width < 4:
+	case width < 6:
 		prompt = nil
 	case !focused:
-		prompt = styled("> ", style.Muted)
+		prompt = styled(" > ", style.Muted)
 	}
 	view := in.View(width-prompt.Width(), height)
 	result := page{caret: &terminal.Point{X: prompt.Width() + view.CaretColumn, Y: view.CaretRow}}

@@ -122,7 +122,7 @@ func (p *projectPanel) draw(width, height int) page {
 	}
 	return page{
 		title: "Project", rows: rows, hints: pickerHints("open"),
-		note: dotted(label(path.Base(p.session.status.Workspace), style.Muted), p.files.position()),
+		note: p.files.position(),
 	}
 }
 

@@ -18,7 +18,7 @@ type questionPrompt struct {
 	question *protocol.Question
 	// folded is set while the user has put the prompt aside.
 	folded bool
-	// seen is set once the present part has been drawn: no key answers it before.
+	// seen is set once the prompt has been drawn: no key answers it before.
 	seen bool
 	// sent is set while the answer is on its way.
 	sent bool

@@ -108,7 +108,7 @@ func (t *Terminal) leave() {
 	if t.found == nil {
 		return
 	}
-	t.Send(mouseOff + leaveModes)
+	t.Send(endUpdate + mouseOff + leaveModes)
 	t.Flush()
 	_ = term.Restore(t.fd, t.found) // fails only if the terminal is gone
 	t.found = nil
