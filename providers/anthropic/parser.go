@@ -15,7 +15,7 @@ type parser struct {
 	prefix uint32
 	// open holds the blocks that have started, by index.
 	open map[string]*openBlock
-	// calls wait for the stop reason, which says whether empty arguments were cut off.
+	// calls wait for what follows them, which says whether empty arguments were cut off.
 	calls      []*openBlock
 	uncached   int
 	stopReason string
@@ -66,9 +66,13 @@ func (p *parser) start(index string, content gjson.Result) {
 	switch content.Get("type").Str {
 	case "tool_use":
 		p.calls = append(p.calls, p.open[index])
+	case "redacted_thinking":
+		p.addCalls()
 	case "text":
+		p.addCalls()
 		p.draft.AddText(content.Get("text").Str)
 	case "thinking":
+		p.addCalls()
 		p.draft.AddReasoning(content.Get("thinking").Str)
 	}
 }
@@ -117,6 +121,11 @@ func (p *parser) Reply() (wire.Reply, bool) {
 		return wire.Reply{}, false
 	}
 	p.draft.Truncated = p.stopReason == "max_tokens" || p.stopReason == "model_context_window_exceeded"
+	p.addCalls()
+	return p.draft.Reply(), true
+}
+
+func (p *parser) addCalls() {
 	for _, call := range p.calls {
 		arguments := string(call.gathered)
 		if input := call.start.Get("input"); arguments == "" && len(input.Map()) > 0 {
@@ -124,5 +133,5 @@ func (p *parser) Reply() (wire.Reply, bool) {
 		}
 		p.draft.AddCall(call.start.Get("id").Str, call.start.Get("name").Str, arguments)
 	}
-	return p.draft.Reply(), true
+	p.calls = nil
 }

@@ -17,7 +17,7 @@ const (
 	noCaching
 	// completionTokens is max_completion_tokens in place of max_tokens.
 	completionTokens
-	// alwaysReasoning is reasoning_content on every message with calls, whoever made it.
+	// alwaysReasoning is reasoning_content on every assistant message, whoever made it.
 	alwaysReasoning
 	neverReasoning
 	// signedCalls is a thought signature on every step's first call, whoever made it.

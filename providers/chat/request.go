@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -30,7 +31,7 @@ type message struct {
 	Role string `json:"role"`
 	// Content is a string, which every server takes, unless there are images.
 	Content          any            `json:"content"`
-	ReasoningContent *string        `json:"reasoning_content,omitzero"`
+	ReasoningContent string         `json:"reasoning_content,omitzero"`
 	Reasoning        string         `json:"reasoning,omitzero"`
 	ReasoningDetails jsontext.Value `json:"reasoning_details,omitzero"`
 	ToolCalls        []toolCall     `json:"tool_calls,omitzero"`
@@ -160,8 +161,9 @@ func assistantMessage(parts []llms.ContentPart, quirks transport.Quirks) message
 		assistant.ReasoningDetails = jsontext.Value(kept.Details)
 	case kept.Field == "reasoning":
 		assistant.Reasoning = thought
-	case kept.Field == "reasoning_content" || quirks.Has(alwaysReasoning) && len(assistant.ToolCalls) > 0:
-		assistant.ReasoningContent = new(thought)
+	case kept.Field == "reasoning_content" || quirks.Has(alwaysReasoning):
+		// Some servers take an empty one for a missing one.
+		assistant.ReasoningContent = cmp.Or(thought, " ")
 	}
 	for i := range assistant.ToolCalls {
 		if i < len(kept.Extras) && string(kept.Extras[i]) != "null" {

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -40,6 +41,14 @@ func TestRedactedThinkingGoesBack(t *testing.T) {
 		t.step(mockmodel.Reasoning("").Call("read", "{}"))
 		t.step(mockmodel.Text("Done."))
 		t.wantInBody(`"type":"redacted_thinking"`)
+	})
+}
+
+func TestThinkingBetweenCallsKeepsItsPlace(t *testing.T) {
+	each(t, []format{formats[1], dialects[0]}, func(t *talk) {
+		t.step(mockmodel.Reasoning("first").Call("read", `{"path":"a.go"}`).Reasoning("second").Call("read", "{}"))
+		t.step(mockmodel.Text("Done."))
+		want(t, "in order", regexp.MustCompile(`first.*a\.go.*second`).Match(t.sent().Body), true)
 	})
 }
 

@@ -15,7 +15,7 @@ type Vendor string
 
 // The vendors that a server can imitate.
 const (
-	// DeepSeek needs reasoning_content on every assistant message with calls.
+	// DeepSeek needs reasoning_content on every assistant message.
 	DeepSeek Vendor = "deepseek"
 	// Gemini signs calls, takes only part of JSON Schema, and gives calls no index.
 	Gemini Vendor = "google"
@@ -60,7 +60,7 @@ func (v Vendor) checkMessage(model string, message chatMessage) error {
 		return errors.New("property 'reasoning' is unsupported")
 	case v != OpenRouter && message.ReasoningDetails != nil:
 		return errors.New("property 'reasoning_details' is unsupported")
-	case v == DeepSeek && len(message.ToolCalls) > 0 && message.ReasoningContent == nil:
+	case v == DeepSeek && message.Role == "assistant" && message.ReasoningContent == nil:
 		return errors.New("the `reasoning_content` in the thinking mode must be passed back to the API")
 	}
 	for _, detail := range gjson.ParseBytes(message.ReasoningDetails).Array() {
