@@ -1,39 +1,133 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/tmc/langchaingo/llms"
 
+	"freegent/app/config"
+	"freegent/app/models"
 	"freegent/app/protocol"
-	"freegent/providers/chat"
+	"freegent/app/session"
+	"freegent/providers"
 	"freegent/providers/wire"
 	"freegent/roles"
 )
 
+// afterFirstFrame is when a screen's window is looked up in the catalogue.
+const afterFirstFrame = 100 * time.Millisecond
+
 // modelChoice is a task's model, and how much of its window is in use.
 type modelChoice struct {
-	task     *task
-	endpoint wire.Endpoint
-	model    llms.Model
+	task   *task
+	models *models.Models
+	window atomic.Int64
+	shown  sync.Once
+
+	mu sync.Mutex
+	// settings are those that models has taken in.
+	settings *config.Settings
+	// roleModel is what the role names, and beforeRole the model that it replaced.
+	roleModel, beforeRole string
 }
 
 // newModelChoice also gives the project's masker the keys. t.kit is not set yet.
 func newModelChoice(t *task) (*modelChoice, error) {
-	t.project.masker.Add("API_KEY", t.options.APIKey)
-	endpoint := wire.Endpoint{Provider: "custom", Model: t.options.Model, URL: t.options.APIURL, Key: t.options.APIKey}
-	return &modelChoice{task: t, endpoint: endpoint, model: chat.New(endpoint)}, nil
+	m := &modelChoice{task: t, settings: t.config.Settings()}
+	options, choices := t.options, t.journal.Choices()
+	flagged := cmp.Or(options.Provider, options.Model, options.APIURL, options.KeepModel) != ""
+	if !flagged && choices.Model == "" {
+		options.Model = m.settings.Agents[cmp.Or(choices.Agent, defaultAgent)].Model
+	}
+	var err error
+	if m.models, err = models.New(t.config, options, choices.Model); err != nil {
+		return nil, err
+	}
+	m.changed()
+	if flagged {
+		err = m.remember()
+	}
+	return m, err
 }
 
-func modelCommands() map[string]taskCommand { return nil }
+// changed follows a change of the model or of the keys.
+func (m *modelChoice) changed() {
+	for name, values := range m.models.Keys() {
+		for _, value := range values {
+			m.task.project.masker.Add(name, value)
+		}
+	}
+	for _, notice := range m.models.Notices() {
+		m.task.mention(protocol.ItemNotice, notice)
+	}
+	if m.task.kit.Load() != nil || m.models.WindowIsAtHand() {
+		m.window.Store(int64(m.models.Window()))
+	}
+}
+
+// remember makes the chosen model stay with the session.
+func (m *modelChoice) remember() error {
+	chosen := m.models.Chosen()
+	return m.task.journal.Choose(func(c *session.Choices) { c.Model = cmp.Or(chosen, c.Model) })
+}
 
 // follow takes in the role's model and changed settings. It is called at each
 // turn's start, and after /role and /set.
-func (m *modelChoice) follow(roles.Role) {}
+func (m *modelChoice) follow(role roles.Role) {
+	m.followSettings()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if role.Model == m.roleModel {
+		return
+	}
+	// At the start, a flag or the session's own choice comes before the role's.
+	t := m.task
+	if m.roleModel = role.Model; t.kit.Load() == nil && t.journal.Choices().Model != "" {
+		return
+	}
+	var err error
+	if role.Model != "" {
+		m.beforeRole = cmp.Or(m.beforeRole, m.models.Chosen())
+		err = m.models.SwitchForRole(role.Model, role.Repository)
+	} else if m.beforeRole != "" {
+		err = m.models.SwitchForRole(m.beforeRole, false)
+		m.beforeRole = ""
+	}
+	if err == nil && t.journal.Choices().Model != "" {
+		err = m.remember()
+	}
+	if err != nil {
+		t.mention(protocol.ItemWarning, fmt.Sprintf("The model stays as it is in the role %s: %v.", role.Name, err))
+	}
+	m.changed()
+}
+
+func (m *modelChoice) followSettings() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	before := m.settings
+	if m.settings = m.task.config.Settings(); m.settings == before {
+		return
+	}
+	listChanged := fmt.Sprint(before.Models) != fmt.Sprint(m.settings.Models)
+	if err := m.models.Reload(listChanged && m.beforeRole == "" && m.task.journal.Choices().Model == ""); err != nil {
+		m.task.mention(protocol.ItemWarning, err.Error())
+	}
+	m.changed()
+}
 
 // prepare compacts the journal's context if it would not fit after request,
 // which holds the system message and the tools, and returns the model to ask.
-func (m *modelChoice) prepare(context.Context, wire.Request) (llms.Model, error) { return m.model, nil }
+func (m *modelChoice) prepare(context.Context, wire.Request) (llms.Model, error) {
+	m.followSettings()
+	m.window.Store(int64(m.models.Window()))
+	return m.models.Model(rotationLog{m.task})
+}
 
 // shrink is prepare after the server has said that the context does not fit.
 func (m *modelChoice) shrink(_ context.Context, _ wire.Request, overflow *wire.Error) error {
@@ -41,12 +135,44 @@ func (m *modelChoice) shrink(_ context.Context, _ wire.Request, overflow *wire.E
 }
 
 // aside returns a model for a side question, which leaves the status and the log alone.
-func (m *modelChoice) aside() (llms.Model, error) { return m.model, nil }
+func (m *modelChoice) aside() (llms.Model, error) { return m.models.Model(nil) }
 
 // report returns the model's name, the tokens in use and the window. It is
 // called before the first frame and after every step, with locks held: it
 // must be quick, and must not call t.refresh or t.turns.
-func (m *modelChoice) report() (name string, used, window int) { return m.endpoint.Name(), 0, 0 }
+func (m *modelChoice) report() (name string, used, window int) {
+	m.shown.Do(func() {
+		if t := m.task; t.options.Interactive && !m.models.WindowIsAtHand() {
+			timer := time.AfterFunc(afterFirstFrame, func() {
+				m.window.Store(int64(m.models.Window()))
+				t.refresh()
+			})
+			context.AfterFunc(t.life, func() { timer.Stop() })
+		}
+	})
+	return m.models.Name(), 0, int(m.window.Load())
+}
 
 // carryOver makes options, the client's own, choose the model that is in use now.
-func (m *modelChoice) carryOver(*protocol.Options) {}
+func (m *modelChoice) carryOver(options *protocol.Options) {
+	options.KeepModel = m.task.journal.Choices().Model
+}
+
+// rotationLog shows what the rotation does in the task's log and status.
+type rotationLog struct{ task *task }
+
+func (l rotationLog) Notice(text string) { l.task.notify(protocol.ItemWarning, text) }
+
+func (l rotationLog) Waiting(until time.Time, reason string) {
+	l.task.log.Info("waiting for a model", "until", until)
+	l.task.feed.Update(func(s *protocol.Status) { s.WaitingUntil, s.Activity = until, reason })
+}
+
+func (l rotationLog) Asking(providers.Choice) {
+	name := l.task.model.models.Name()
+	if status := l.task.feed.Status(); status.Model != name || !status.WaitingUntil.IsZero() {
+		l.task.feed.Update(func(s *protocol.Status) {
+			s.Model, s.WaitingUntil, s.Activity = name, time.Time{}, "waiting for the model"
+		})
+	}
+}

@@ -28,7 +28,7 @@ func (t *task) set(ctx context.Context, command protocol.Command) (protocol.Repl
 	}
 	// What was chosen for this session would otherwise hide the new value.
 	err = t.journal.Choose(func(c *session.Choices) {
-		hiding := map[string]*string{"role": &c.Role, "thinking_level": &c.Effort, "queue_mode": &c.QueueMode, "verbose": &c.Verbose}
+		hiding := map[string]*string{"models": &c.Model, "role": &c.Role, "thinking_level": &c.Effort, "queue_mode": &c.QueueMode, "verbose": &c.Verbose}
 		if choice := hiding[entry.Key]; choice != nil {
 			*choice = ""
 		}

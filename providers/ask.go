@@ -11,7 +11,10 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"freegent/providers/anthropic"
 	"freegent/providers/chat"
+	"freegent/providers/ollama"
+	"freegent/providers/responses"
 	"freegent/providers/wire"
 )
 
@@ -25,6 +28,14 @@ type format struct {
 }
 
 func (p *Provider) format() format {
+	switch p.API {
+	case Responses:
+		return format{responses.New, chat.List}
+	case Anthropic:
+		return format{anthropic.New, anthropic.List}
+	case Ollama:
+		return format{ollama.New, ollama.List}
+	}
 	return format{chat.New, chat.List}
 }
 

@@ -8,13 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"freegent/providers/ollama"
 	"freegent/providers/wire"
 )
-
-// ollamaWindow is the most that Ollama is asked for unless the user says
-// otherwise. Its own default is too small for an agent, and a model's whole
-// window seldom fits in memory.
-const ollamaWindow = 32768
 
 // Catalogue joins the built-in facts about models with what their servers have
 // listed. Only Refresh and Ask use the network. Any goroutine may call it.
@@ -156,7 +152,7 @@ func (c *Catalogue) Facts(choice Choice) Facts {
 		}
 	})
 	if p.API == Ollama {
-		facts.Window = min(cmp.Or(facts.Window, ollamaWindow), ollamaWindow)
+		facts.Window = cmp.Or(facts.Window, ollama.DefaultWindow)
 	}
 	facts.ID, facts.Window = choice.Model, cmp.Or(p.Window, facts.Window)
 	if overflowed > 0 {

@@ -19,11 +19,30 @@ type Rotation struct {
 	Choices []Choice
 	Health  *Health
 	// Ask makes one attempt.
-	Ask func(ctx context.Context, choice Choice, request wire.Request) (wire.Reply, error)
-	// Attended is set where a person can see the countdown and stop it.
-	Attended bool
+	Ask      func(ctx context.Context, choice Choice, request wire.Request) (wire.Reply, error)
+	Patience Patience
 	Observer Observer
 }
+
+// Patience is how long one step waits for a model.
+type Patience struct {
+	// Limited is for a rate limit, or any wait that the server has named.
+	Limited time.Duration
+	// Gone is for a server that has answered before.
+	Gone time.Duration
+	// Failing and Absent are for one that never has, and that gives errors or
+	// can't be reached. Its address is more likely to be wrong.
+	Failing, Absent time.Duration
+}
+
+var (
+	// Attended is for a person who can see the countdown and stop it.
+	Attended = Patience{2 * longestCoolDown, time.Hour, 20 * time.Second, time.Second}
+	// Unattended is for a script.
+	Unattended = Patience{time.Hour, 5 * time.Minute, 20 * time.Second, time.Second}
+	// Brief is for a person who waits without a countdown.
+	Brief = Patience{10 * time.Second, 5 * time.Second, 5 * time.Second, time.Second}
+)
 
 // Observer is told what a rotation does, on the goroutine of the request.
 type Observer interface {
@@ -162,20 +181,15 @@ func (r Rotation) noteFailure(c *candidate, failure *wire.Error, started time.Ti
 
 // patience is how long a model is waited for after failures of one kind.
 func (r Rotation) patience(c *candidate) time.Duration {
-	limited := c.Kind == wire.RateLimit || c.Kind == wire.Quota || c.asked()
-	switch answered := r.Health.hasAnswered(c.Provider); {
-	case limited && r.Attended:
-		return 2 * longestCoolDown
-	case limited:
-		return time.Hour
-	case answered && r.Attended:
-		return time.Hour
-	case answered:
-		return 5 * time.Minute
+	switch {
+	case c.Kind == wire.RateLimit || c.asked():
+		return r.Patience.Limited
+	case r.Health.hasAnswered(c.Provider):
+		return r.Patience.Gone
 	case c.Kind == wire.Unreachable:
-		return time.Second
+		return r.Patience.Absent
 	}
-	return 20 * time.Second
+	return r.Patience.Failing
 }
 
 func (r Rotation) wait(ctx context.Context, c *candidate) error {

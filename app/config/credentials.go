@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,23 +46,15 @@ func (c *Config) Key(variable string) Key {
 	return local
 }
 
-// KeyValues returns every value that any source gives the variables, whether
-// it is in force or not, so that all of them can be masked.
-func (c *Config) KeyValues(variables []string) []string {
+// KeyValues returns every value that any source gives a variable, whether it
+// is in force or not, so that all of them can be masked.
+func (c *Config) KeyValues(variable string) []string {
 	files := c.current.Load().keys
-	var values []string
-	for _, variable := range variables {
-		for _, value := range []string{
-			strings.TrimSpace(Getenv(c.source.Environment, variable)),
-			files.dotenv().lookup(variable).Value,
-			files.credentials().lookup(variable).Value,
-		} {
-			if value != "" {
-				values = append(values, value)
-			}
-		}
-	}
-	return values
+	return slices.DeleteFunc([]string{
+		strings.TrimSpace(Getenv(c.source.Environment, variable)),
+		files.dotenv().lookup(variable).Value,
+		files.credentials().lookup(variable).Value,
+	}, func(value string) bool { return value == "" })
 }
 
 // CheckKey refuses what can't be a key, such as a pasted sentence.

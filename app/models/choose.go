@@ -12,8 +12,8 @@ import (
 )
 
 // start makes the first choice.
-func (m *Models) start(stored string) error {
-	options := m.options
+func (m *Models) start() error {
+	options, stored := m.options, m.stored
 	if options.APIURL != "" && !config.IsAddress(options.APIURL) {
 		return errors.New("--api-url must be an http or https address, such as http://localhost:8080/v1")
 	}
@@ -30,6 +30,8 @@ func (m *Models) start(stored string) error {
 
 	var choice providers.Choice
 	switch {
+	case options.KeepModel != "":
+		choice, err = m.resolve(options.KeepModel, nil)
 	case named != nil:
 		choice = m.directory.Choose(named, cmp.Or(model, m.usualModel(named, stored)))
 	case options.Model != "":
@@ -90,7 +92,11 @@ func (m *Models) namedProvider() (provider *providers.Provider, model string, er
 
 // usualModel returns the model that the session or the settings have for a provider, if any.
 func (m *Models) usualModel(provider *providers.Provider, stored string) string {
-	for _, name := range append([]string{stored}, m.config.Settings().Models...) {
+	names := []string{stored}
+	if m.options.APIURL == "" || !provider.IsOwn() {
+		names = append(names, m.config.Settings().Models...)
+	}
+	for _, name := range names {
 		if id, model, _ := strings.Cut(name, "|"); m.directory.Find(id) == provider {
 			return model
 		}
@@ -109,9 +115,10 @@ func (m *Models) resumed(stored string) (providers.Choice, error) {
 			return choice, nil
 		}
 	}
+	// A chat that was held with one server goes to another only if the user listed it.
 	usual, failure := m.usual()
-	if failure != nil {
-		return usual, unusable{error: fmt.Errorf("this session uses %s, but %w", stored, err)}
+	if failure != nil || len(m.config.Settings().Models) == 0 {
+		return usual, unusable{error: fmt.Errorf("this session uses %s, but %w (or choose another with --model)", stored, err)}
 	}
 	m.announce(fmt.Sprintf("This session used %s, but %v. It goes on with %s.", stored, err, usual.Name()))
 	return usual, nil
@@ -233,20 +240,16 @@ func (m *Models) standIns(choice providers.Choice) ([]providers.Choice, error) {
 func (m *Models) Reload(followList bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.directory = m.newDirectory()
-	if len(m.rotation) > 0 && (!followList || len(m.config.Settings().Models) == 0) {
-		choice, err := m.resolve(m.rotation[0].Name(), nil)
-		if err == nil {
-			err = m.use(choice)
-		}
-		return usage(err)
+	if len(m.rotation) == 0 {
+		return usage(m.start())
 	}
-	choice, err := m.usual()
+	m.directory = m.newDirectory()
+	choice, err := m.resolve(m.rotation[0].Name(), nil)
+	if followList && len(m.config.Settings().Models) > 0 {
+		choice, err = m.usual()
+	}
 	if err == nil {
 		err = m.use(choice)
-	}
-	if missing, ok := errors.AsType[unusable](err); ok && missing.plain {
-		return nil
 	}
 	return usage(err)
 }

@@ -23,6 +23,7 @@ import (
 type Models struct {
 	config    *config.Config
 	options   protocol.Options
+	stored    string
 	catalogue *providers.Catalogue
 	health    *providers.Health
 	// flagged is the provider that --api-url and --api-key are for.
@@ -47,11 +48,11 @@ type Models struct {
 func New(cfg *config.Config, options protocol.Options, stored string) (*Models, error) {
 	options.APIKey, options.APIURL = strings.TrimSpace(options.APIKey), strings.TrimSpace(options.APIURL)
 	m := &Models{
-		config: cfg, options: options, announced: map[string]bool{},
+		config: cfg, options: options, stored: stored, announced: map[string]bool{},
 		catalogue: providers.NewCatalogue(filepath.Join(cfg.Folders.Cache, "models")),
 		health:    providers.NewHealth(filepath.Join(cfg.Folders.State, "cool-downs")),
 	}
-	if err := m.start(stored); err != nil {
+	if err := m.start(); err != nil {
 		return nil, usage(err)
 	}
 	return m, nil
@@ -101,20 +102,17 @@ func (m *Models) announce(notice string) {
 	}
 }
 
-// KeyVariables names the variables that commands must not see.
-func (m *Models) KeyVariables() []string { return KeyVariables(m.config.Settings()) }
-
-// KeyValues returns every provider key that is known, to be masked.
-func (m *Models) KeyValues() []string {
-	values := m.config.KeyValues(m.KeyVariables())
-	if m.options.APIKey != "" {
-		values = append(values, m.options.APIKey)
+// Keys returns every provider key that is known, by variable, to be masked.
+func (m *Models) Keys() map[string][]string {
+	keys := map[string][]string{"API_KEY": {m.options.APIKey}}
+	for _, variable := range KeyVariables(m.config.Settings()) {
+		keys[variable] = append(keys[variable], m.config.KeyValues(variable)...)
 	}
-	return values
+	return keys
 }
 
 // Model returns the rotation as it is now. observer hears of retries and
-// waits.
+// waits. Without one nobody sees a countdown, so there are no long waits.
 func (m *Models) Model(observer providers.Observer) (llms.Model, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -123,10 +121,22 @@ func (m *Models) Model(observer providers.Observer) (llms.Model, error) {
 	}
 	rotation := providers.Rotation{
 		Choices: m.rotation, Health: m.health, Ask: m.catalogue.Ask,
-		Attended: m.options.Interactive, Observer: tracker{observer, m},
+		Observer: unobserved{}, Patience: providers.Brief,
+	}
+	if observer != nil {
+		rotation.Observer, rotation.Patience = tracker{observer, m}, providers.Unattended
+		if m.options.Interactive {
+			rotation.Patience = providers.Attended
+		}
 	}
 	return wire.Func(rotation.Generate), nil
 }
+
+type unobserved struct{}
+
+func (unobserved) Notice(string)             {}
+func (unobserved) Waiting(time.Time, string) {}
+func (unobserved) Asking(providers.Choice)   {}
 
 // tracker keeps Name up to date.
 type tracker struct {
@@ -154,14 +164,20 @@ func (m *Models) next() (providers.Choice, bool) {
 }
 
 // Window returns the context window of the model that is next to be asked, or
-// zero if it is unknown. For a hosted provider the first call parses the
-// catalogue, so it does not belong before the first frame.
+// zero if it is unknown.
 func (m *Models) Window() int {
 	choice, ok := m.next()
 	if !ok {
 		return 0
 	}
 	return m.catalogue.Facts(choice).Window
+}
+
+// WindowIsAtHand reports whether Window needs no parsing of the catalogue,
+// which does not belong before the first frame.
+func (m *Models) WindowIsAtHand() bool {
+	choice, ok := m.next()
+	return !ok || choice.Provider.Catalogued == ""
 }
 
 // LearnWindow asks the server of the next model for its window, once, if the

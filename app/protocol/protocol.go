@@ -52,6 +52,9 @@ type Options struct {
 	Fallbacks []string `json:"fallbacks,omitempty"`
 	Effort    string   `json:"effort,omitempty"`
 	Role      string   `json:"role,omitempty"`
+	// KeepModel is the "provider|model" that was chosen in the session before.
+	// It is used in place of Model, while APIKey and APIURL stay with Provider.
+	KeepModel string `json:"keepModel,omitempty"`
 
 	Sandbox string `json:"sandbox,omitempty"`
 	// Yes approves whatever would otherwise be asked.

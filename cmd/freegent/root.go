@@ -38,6 +38,7 @@ func newRootCommand() *cobra.Command {
 		newScreenCommand("chat", "Open the screen, with the engine in this process"),
 		newAgentCommand(),
 		newSessionsCommand(),
+		newModelsCommand(),
 	)
 	return root
 }
