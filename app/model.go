@@ -10,12 +10,11 @@ import (
 
 	"github.com/tmc/langchaingo/llms"
 
+	"freegent/app/compaction"
 	"freegent/app/config"
 	"freegent/app/models"
 	"freegent/app/protocol"
 	"freegent/app/session"
-	"freegent/providers"
-	"freegent/providers/wire"
 	"freegent/roles"
 )
 
@@ -26,6 +25,7 @@ const afterFirstFrame = 100 * time.Millisecond
 type modelChoice struct {
 	task   *task
 	models *models.Models
+	meter  compaction.Meter
 	window atomic.Int64
 	shown  sync.Once
 
@@ -66,7 +66,7 @@ func (m *modelChoice) changed() {
 		m.task.mention(protocol.ItemNotice, notice)
 	}
 	if m.task.kit.Load() != nil || m.models.WindowIsAtHand() {
-		m.window.Store(int64(m.models.Window()))
+		m.updateWindow()
 	}
 }
 
@@ -121,19 +121,6 @@ func (m *modelChoice) followSettings() {
 	m.changed()
 }
 
-// prepare compacts the journal's context if it would not fit after request,
-// which holds the system message and the tools, and returns the model to ask.
-func (m *modelChoice) prepare(context.Context, wire.Request) (llms.Model, error) {
-	m.followSettings()
-	m.window.Store(int64(m.models.Window()))
-	return m.models.Model(rotationLog{m.task})
-}
-
-// shrink is prepare after the server has said that the context does not fit.
-func (m *modelChoice) shrink(_ context.Context, _ wire.Request, overflow *wire.Error) error {
-	return overflow
-}
-
 // aside returns a model for a side question, which leaves the status and the log alone.
 func (m *modelChoice) aside() (llms.Model, error) { return m.models.Model(nil) }
 
@@ -144,35 +131,17 @@ func (m *modelChoice) report() (name string, used, window int) {
 	m.shown.Do(func() {
 		if t := m.task; t.options.Interactive && !m.models.WindowIsAtHand() {
 			timer := time.AfterFunc(afterFirstFrame, func() {
-				m.window.Store(int64(m.models.Window()))
+				m.updateWindow()
 				t.refresh()
 			})
 			context.AfterFunc(t.life, func() { timer.Stop() })
 		}
 	})
-	return m.models.Name(), 0, int(m.window.Load())
+	reading := m.meter.Read(m.task.request(), m.task.journal.Context())
+	return m.models.Name(), reading.Tokens, int(m.window.Load())
 }
 
 // carryOver makes options, the client's own, choose the model that is in use now.
 func (m *modelChoice) carryOver(options *protocol.Options) {
 	options.KeepModel = m.task.journal.Choices().Model
-}
-
-// rotationLog shows what the rotation does in the task's log and status.
-type rotationLog struct{ task *task }
-
-func (l rotationLog) Notice(text string) { l.task.notify(protocol.ItemWarning, text) }
-
-func (l rotationLog) Waiting(until time.Time, reason string) {
-	l.task.log.Info("waiting for a model", "until", until)
-	l.task.feed.Update(func(s *protocol.Status) { s.WaitingUntil, s.Activity = until, reason })
-}
-
-func (l rotationLog) Asking(providers.Choice) {
-	name := l.task.model.models.Name()
-	if status := l.task.feed.Status(); status.Model != name || !status.WaitingUntil.IsZero() {
-		l.task.feed.Update(func(s *protocol.Status) {
-			s.Model, s.WaitingUntil, s.Activity = name, time.Time{}, "waiting for the model"
-		})
-	}
 }

@@ -26,7 +26,9 @@ func modelCommands() map[string]taskCommand {
 		protocol.ListProviders:   (*task).listProviders,
 		protocol.SaveSetup:       (*task).saveSetup,
 
-		"model": (*task).setModel,
+		"model":   (*task).setModel,
+		"compact": (*task).compactNow,
+		"context": (*task).describeContext,
 	}
 }
 
