@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"freegent/workspace"
 )
 
 const maxFileSize = 1 << 20
@@ -130,27 +132,15 @@ func rewrite(path string, read func(string) (string, error), change func(string)
 	if err != nil || after == before {
 		return err
 	}
-	if err := replace(target, after); err != nil {
-		return fmt.Errorf("can't save %s: %w", path, err)
-	}
-	return nil
+	return replace(target, after)
 }
 
 func replace(path, text string) error {
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		if mode = info.Mode(); !mode.IsRegular() || mode&0o200 == 0 {
-			return errors.New("it is read-only")
+			return &Problem{File: path, Message: "is read-only, so nothing was saved"}
 		}
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.WriteString(text)
-	if err := errors.Join(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
+	return workspace.ReplaceFile(path, []byte(text), mode, true)
 }

@@ -44,7 +44,7 @@ func parseKey(typed string) (toml.Key, error) {
 	}
 	var tree map[string]any
 	meta, err := toml.Decode(typed+" = 0", &tree)
-	if err != nil || len(meta.Keys()) == 0 || strings.ContainsAny(typed, "\r\n") {
+	if err != nil || len(meta.Keys()) == 0 || strings.ContainsAny(typed, "=\r\n") {
 		return nil, fmt.Errorf("%q is not the name of a setting; /settings lists them", typed)
 	}
 	return meta.Keys()[len(meta.Keys())-1], nil

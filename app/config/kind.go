@@ -103,11 +103,13 @@ func (s *setting) parse(typed string) (any, error) {
 // literal returns the TOML value that typed is, or nil.
 func literal(typed string) any {
 	// Inside an array, what follows a value can't be dropped as a comment.
-	var line struct{ Values []any }
-	if meta, err := toml.Decode("values = ["+typed+"]", &line); err != nil || len(line.Values) != 1 || len(meta.Undecoded()) > 0 {
-		return nil
+	var line map[string]any
+	if _, err := toml.Decode("values = ["+typed+"]", &line); err == nil && len(line) == 1 {
+		if values, _ := line["values"].([]any); len(values) == 1 {
+			return values[0]
+		}
 	}
-	return line.Values[0]
+	return nil
 }
 
 // format writes a converted value for people to read.

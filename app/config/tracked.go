@@ -10,33 +10,23 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"freegent/workspace"
 )
 
 // gitTracks reports whether the nearest git repository around path tracks it.
 // Where that can't be told it says yes, which costs the user one question.
 func gitTracks(path string) bool {
-	root, err := filepath.EvalSymlinks(filepath.Dir(path))
+	folder, err := filepath.EvalSymlinks(filepath.Dir(path))
 	if err != nil {
 		return true
 	}
-	for name := filepath.Base(path); ; {
-		gitFolder := filepath.Join(root, ".git")
-		if info, err := os.Stat(gitFolder); err == nil && info.IsDir() {
-			return indexHolds(gitFolder, name)
-		} else if err == nil {
-			// A linked worktree or a submodule.
-			pointer, _ := readText(gitFolder)
-			gitFolder, found := strings.CutPrefix(strings.TrimSpace(pointer), "gitdir: ")
-			if !filepath.IsAbs(gitFolder) {
-				gitFolder = filepath.Join(root, gitFolder)
-			}
-			return !found || indexHolds(gitFolder, name)
-		}
-		if root == filepath.Dir(root) {
-			return false
-		}
-		root, name = filepath.Dir(root), filepath.Base(root)+"/"+name
+	repository, found := workspace.FindRepository(folder)
+	if !found {
+		return false
 	}
+	name, err := filepath.Rel(repository.Root, filepath.Join(folder, filepath.Base(path)))
+	return err != nil || indexHolds(repository.GitDir, name)
 }
 
 // indexHolds ignores letter case, as the file system may.
