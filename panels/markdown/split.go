@@ -94,7 +94,7 @@ func (s *splitter) scanProse(text, line string) {
 		if item.delimiter != 0 && item.delimiter == s.item.delimiter {
 			item.number = max(item.number, s.item.number+1)
 		}
-		s.cut(context{gap: s.blank, number: item.number})
+		s.cut(context{gap: s.blank || strings.HasPrefix(s.previous, "#"), number: item.number})
 		s.item, s.head = item, ""
 	case topLevel && s.blank || s.current.end == s.current.start:
 		s.cut(context{gap: true})

@@ -120,24 +120,28 @@ func paintITerm2(out *bytes.Buffer, placements []Placement) {
 func (p *Painter) paintKitty(out *bytes.Buffer, placements []Placement) {
 	out.WriteString("\x1b_Ga=d,d=a,q=2\x1b\\")
 	for _, place := range placements {
-		id, size := p.hold(out, place.Thumbnail), place.Thumbnail.size
-		width, height := cellWidth, cellHeight
-		if p.CellWidth > 0 && p.CellHeight > 0 {
-			width, height = p.CellWidth, p.CellHeight
-		}
-		// Given one side, the terminal keeps the proportions. The one to give
-		// is the side that fills its cells first.
-		visible := place.Rows - place.Above - place.Below
-		side, tall := fmt.Sprintf("r=%d", visible), size.Y
-		if size.X*place.Rows*height > size.Y*place.Columns*width {
-			side, tall = fmt.Sprintf("c=%d", place.Columns), size.X*place.Rows*height/(place.Columns*width)
-		}
-		top := tall * place.Above / place.Rows
-		if bottom := min(tall*(place.Above+visible)/place.Rows, size.Y); bottom > top {
+		id, height := p.hold(out, place.Thumbnail), place.Thumbnail.size.Y
+		columns, rows := p.inProportion(place)
+		if end := min(place.Rows-place.Below, rows); end > place.Above {
+			top, bottom := height*place.Above/rows, height*end/rows
 			place.moveTo(out)
-			fmt.Fprintf(out, "\x1b_Ga=p,i=%d,y=%d,h=%d,%s,C=1,q=2\x1b\\", id, top, bottom-top, side)
+			fmt.Fprintf(out, "\x1b_Ga=p,i=%d,y=%d,h=%d,c=%d,r=%d,C=1,q=2\x1b\\", id, top, max(bottom-top, 1), columns, end-place.Above)
 		}
 	}
+}
+
+// inProportion returns the cells of a placement that have the image's shape in
+// this terminal's font. kitty stretches an image over the cells it is given,
+// and its older versions do so even when given only one side.
+func (p *Painter) inProportion(place Placement) (columns, rows int) {
+	width, height := cellWidth, cellHeight
+	if p.CellWidth > 0 && p.CellHeight > 0 {
+		width, height = p.CellWidth, p.CellHeight
+	}
+	size := place.Thumbnail.size
+	columnsARow := float64(size.X*height) / float64(size.Y*width)
+	rows = min(max(int((float64(place.Columns)+0.5)/columnsARow), 1), place.Rows)
+	return min(max(int(float64(rows)*columnsARow+0.5), 1), place.Columns), rows
 }
 
 // hold returns the id under which the terminal has a thumbnail, and sends it if need be.

@@ -57,14 +57,23 @@ func Decode(data []byte) (*Thumbnail, error) {
 	}
 	thumbnail := &Thumbnail{Original: image.Pt(config.Width, config.Height)}
 	thumbnail.size = shrink(source.Bounds().Size(), MaxColumns*cellWidth, MaxRows*cellHeight)
-	small := image.NewRGBA(image.Rectangle{Max: thumbnail.size})
-	draw.BiLinear.Scale(small, small.Bounds(), source, source.Bounds(), draw.Src, nil)
+	// The smooth scaler needs time and memory in step with its source, so a rough one goes first.
+	if rough := thumbnail.size.Mul(3); source.Bounds().Dx() > rough.X || source.Bounds().Dy() > rough.Y {
+		source = scale(draw.ApproxBiLinear, source, rough)
+	}
+	small := scale(draw.BiLinear, source, thumbnail.size)
 	var encoded bytes.Buffer
 	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&encoded, small); err != nil {
 		return nil, err
 	}
 	thumbnail.png = encoded.Bytes()
 	return thumbnail, nil
+}
+
+func scale(scaler draw.Scaler, source image.Image, size image.Point) image.Image {
+	scaled := image.NewRGBA(image.Rectangle{Max: size})
+	scaler.Scale(scaled, scaled.Bounds(), source, source.Bounds(), draw.Src, nil)
+	return scaled
 }
 
 // Cells returns the columns and rows that the thumbnail takes within the given ones.

@@ -103,12 +103,22 @@ func TestKittyGetsAnImageOnceAndThenMovesIt(t *testing.T) {
 		t.Errorf("an unchanged frame wrote %q", again)
 	}
 	place.Y, place.Above = 0, 4
-	want := "\x1b7\x1b_Ga=d,d=a,q=2\x1b\\\x1b[1;4H\x1b_Ga=p,i=1,y=80,h=120,r=6,C=1,q=2\x1b\\\x1b8"
+	want := "\x1b7\x1b_Ga=d,d=a,q=2\x1b\\\x1b[1;4H\x1b_Ga=p,i=1,y=80,h=120,c=20,r=6,C=1,q=2\x1b\\\x1b8"
 	if got := string(painter.Paint([]Placement{place})); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	if !bytes.Contains(painter.Reset(), []byte("d=I,i=1,")) || !bytes.Contains(painter.Paint([]Placement{place}), []byte("a=t")) {
 		t.Error("a reset did not free the image and send it again")
+	}
+}
+
+func TestKittyKeepsTheShapeInAnyFont(t *testing.T) {
+	place := Placement{Thumbnail: thumbnailOf(t, 400, 400), Columns: 40, Rows: 20}
+	for cell, want := range map[image.Point]string{{8, 20}: "c=40,r=16,", {10, 15}: "c=30,r=20,"} {
+		painter := Painter{Protocol: Kitty, CellWidth: cell.X, CellHeight: cell.Y}
+		if !bytes.Contains(painter.Paint([]Placement{place}), []byte(want)) {
+			t.Errorf("cells of %v: no %s", cell, want)
+		}
 	}
 }
 

@@ -49,7 +49,6 @@ const (
 	OnSelected                                       // text selected with the mouse
 	OnMatch
 	OnCurrentMatch
-	OnUser
 	OnAdded
 	OnRemoved
 	OnAddedWord

@@ -45,8 +45,8 @@ func NewTheme(background Background, colours int) *Theme {
 			t.foregrounds[ink].attrs = Bold
 		}
 	case background == Unknown || colours < 256:
-		// The terminal's own colours, less blue and yellow text that one of
-		// the two backgrounds would swallow. A warning has no other colour.
+		// The terminal's own colours, but no blue, which a dark background
+		// can swallow, and yellow only for warnings, as a light one can.
 		t.setForegrounds(map[Style]int{
 			Accent: 6, Success: 2, Warning: 3, Error: 1, User: 5, Heading: 6, Link: 6, Code: 6,
 			Added: 2, Removed: 1, Keyword: 5, Type: 6, String: 2, Number: 6,
@@ -66,7 +66,8 @@ func (t *Theme) dark(trueColour bool) {
 		Keyword: 176, Type: 80, Function: 111, String: 150, Number: 215, Comment: 245,
 	})
 	t.setBackgrounds(map[Style]look{
-		OnBar: palette(236), OnMarked: palette(238), OnSelected: palette(24), OnUser: palette(235),
+		OnBar: palette(236), OnMarked: palette(238), OnSelected: palette(24),
+
 		OnMatch: palette(58), OnCurrentMatch: {tcell.PaletteColor(94), Bold | Underline},
 		OnAddedWord: palette(22), OnRemovedWord: palette(52),
 	})
@@ -85,7 +86,7 @@ func (t *Theme) light(trueColour bool) {
 		Keyword: 90, Type: 30, Function: 25, String: 28, Number: 130, Comment: 243,
 	})
 	t.setBackgrounds(map[Style]look{
-		OnBar: palette(254), OnMarked: palette(253), OnSelected: palette(153), OnUser: palette(255),
+		OnBar: palette(254), OnMarked: palette(253), OnSelected: palette(153),
 		OnMatch: palette(229), OnCurrentMatch: {tcell.PaletteColor(221), Bold | Underline},
 		OnAdded: palette(194), OnRemoved: palette(224), OnAddedWord: palette(157), OnRemovedWord: palette(217),
 	})

@@ -33,7 +33,6 @@ type textPart struct {
 	text, label   string
 	first         bool
 	ink, labelInk style.Style
-	ground        style.Style
 }
 
 func (p textPart) layout(width int, _ *markdown.Renderer) []style.Line {
@@ -49,13 +48,7 @@ func (p textPart) layout(width int, _ *markdown.Renderer) []style.Line {
 	for _, line := range style.Lines(p.text, p.ink) {
 		rows = append(rows, line.Wrap(width-hanging.Width())...)
 	}
-	rows = style.Hang(rows, label, hanging)
-	if p.ground != style.Plain {
-		for i, row := range rows {
-			rows[i] = row.Pad(width, style.Plain).Under(p.ground)
-		}
-	}
-	return rows
+	return style.Hang(rows, label, hanging)
 }
 
 func (e *entry) message() outline {
@@ -63,7 +56,7 @@ func (e *entry) message() outline {
 	switch e.item.Kind {
 	case protocol.ItemUser:
 		author := cmp.Or(e.item.Author, "you")
-		look = textPart{label: author + style.Spaces(max(6-len(author), 1)), labelInk: style.User | style.Bold, ground: style.OnUser}
+		look = textPart{label: author + style.Spaces(max(6-len(author), 1)), labelInk: style.User | style.Bold, ink: style.Bold}
 	case protocol.ItemWarning:
 		look = textPart{ink: style.Warning, label: "!", labelInk: style.Warning | style.Bold}
 	case protocol.ItemError:

@@ -10,11 +10,13 @@ import (
 
 const mostFilesListed = 12
 
-type summaryHead struct{ files, added, removed int }
+type summaryHead struct {
+	what           string
+	added, removed int
+}
 
-func (h summaryHead) layout(int, *markdown.Renderer) []style.Line {
-	row := style.Line{{Text: "Changed " + count(h.files, "file"), Style: style.Bold}}
-	return []style.Line{append(row, changeCounts(h.added, h.removed)...)}
+func (h summaryHead) layout(width int, _ *markdown.Renderer) []style.Line {
+	return append(style.Exact("Changed "+h.what, style.Bold), changeCounts(h.added, h.removed)...).Wrap(width)
 }
 
 type changedFile struct {
@@ -32,7 +34,10 @@ func (f changedFile) layout(width int, _ *markdown.Renderer) []style.Line {
 
 // summary lists the files that a turn changed.
 func (e *entry) summary() outline {
-	total, column := summaryHead{files: len(e.files)}, 0
+	if only := e.files[0]; len(e.files) == 1 {
+		return outline{head: summaryHead{only.Path, only.Added, only.Removed}}
+	}
+	total, column := summaryHead{what: count(len(e.files), "file")}, 0
 	for _, file := range e.files {
 		total.added, total.removed = total.added+file.Added, total.removed+file.Removed
 	}
