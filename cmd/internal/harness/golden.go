@@ -1,24 +1,13 @@
 package harness
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
-	"testing"
 	"time"
 
 	"github.com/aymanbagabas/go-udiff"
 )
-
-// Update is set by a test's -update flag, to write golden files instead of comparing with them.
-var Update bool
-
-func init() {
-	if testing.Testing() {
-		flag.BoolVar(&Update, "update", false, "write the golden files")
-	}
-}
 
 // varying is what differs between runs of one scenario. A value that is set
 // against the right edge takes the spaces before it too, as its width varies.

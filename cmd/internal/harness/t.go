@@ -2,14 +2,26 @@ package harness
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"runtime"
+	"testing"
 	"time"
 )
 
 // Timeout bounds every wait. Only a failing test waits this long, so it leaves
-// room for a loaded machine.
-const Timeout = 45 * time.Second
+// room for a loaded machine. A test's -wait flag changes it.
+var Timeout = 45 * time.Second
+
+// Update is set by a test's -update flag, to write golden files instead of comparing with them.
+var Update bool
+
+func init() {
+	if testing.Testing() {
+		flag.DurationVar(&Timeout, "wait", Timeout, "how long to wait for a condition")
+		flag.BoolVar(&Update, "update", false, "write the golden files")
+	}
+}
 
 // pollInterval is for conditions that nothing announces.
 const pollInterval = 10 * time.Millisecond
