@@ -77,12 +77,11 @@ func (s *scene) wantFreshSession(clear func()) {
 	s.wantMessages(2, "new")
 }
 
-// foldedCard has a turn whose tool's output, "folded text", does not show by default.
+// foldedCard makes a card whose first line, "folded text", does not show by default.
 func (s *scene) foldedCard() {
 	s.t.Helper()
-	s.Write("a.txt", "folded text\n")
-	s.Model.Add(mock.Call("read", mock.Args{"path": "a.txt"}), mock.Text("Read it."))
-	s.Ask("read", "Read it.")
+	s.Write("a.txt", "folded text\n"+rows(1, 8))
+	s.run("!cat a.txt", "row 8.", "exit 0")
 	s.WaitForNo("folded text")
 }
 
@@ -117,10 +116,10 @@ var commandScenarios = map[string]func(*scene){
 		s.writeTurn("b.txt")
 		s.Submit("/rewind")
 		s.WaitForNo("Made b.txt")
-		s.WaitFor("Made a.txt", "b.txt")
+		s.WaitFor("Made a.txt")
+		s.WaitForLine("removed", "b.txt")
 		s.WantNoFile("b.txt")
 		s.WantFile("a.txt", "text of a.txt\n")
-		s.WaitFor("Ctrl+P")
 		s.Press("Ctrl+P")
 		s.wantDraft("make b.txt|")
 	},
@@ -129,6 +128,7 @@ var commandScenarios = map[string]func(*scene){
 		s.Submit("/rewind")
 		s.WaitForNo("Made a.txt")
 		s.run("/redo", "Made a.txt")
+		s.WaitForLine("restored", "a.txt")
 		s.WantFile("a.txt", "text of a.txt\n")
 	},
 	"history": func(s *scene) {
@@ -256,6 +256,19 @@ var commandScenarios = map[string]func(*scene){
 		s.run("/complete", "COMPLETED")
 		s.say("reopen")
 		s.WaitFor("INPUT_REQUIRED")
+	},
+	"sub-task": func(s *scene) {
+		s.say("hello")
+		s.run("/sub-task write the docs", "Started the sub-task")
+		s.wantMessages(2, "write the docs")
+	},
+	"run": func(s *scene) {
+		s.Write("roles/ship.toml", "[[step]]\nrole = \"coder\"\nprompt = \"Ship it.\"\n")
+		s.run("/run nothing", "no workflow", "ship")
+		s.Submit("/run ship version two")
+		if request := s.Request(1); !request.Contains("Ship it.") || !request.Contains("version two") {
+			s.t.Errorf("got %+v", request.Messages)
+		}
 	},
 	"question": func(s *scene) {
 		s.run("/question", "No question is pending")

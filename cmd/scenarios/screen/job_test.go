@@ -15,10 +15,7 @@ const (
 	sumTest   = "package sum\n\nimport \"testing\"\n\nfunc TestSum(t *testing.T) {\n\tif Sum([]int{1, 2}) != 3 {\n\t\tt.Fatal(\"the last value is dropped\")\n\t}\n}\n"
 )
 
-var (
-	readSum = mock.Call("read", mock.Args{"path": "sum.go"})
-	fixSum  = mock.Call("edit", mock.Args{"path": "sum.go", "old_string": "len(values)-1", "new_string": "len(values)"})
-)
+var fixSum = mock.Call("edit", mock.Args{"path": "sum.go", "old_string": "len(values)-1", "new_string": "len(values)"})
 
 func TestAFailingTestIsFixedExportedResumedAndRewound(t *testing.T) {
 	gate := mock.NewGate()

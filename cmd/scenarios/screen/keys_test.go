@@ -126,9 +126,27 @@ var keyScenarios = map[string]keyScenario{
 	"role":     toggles("Role", "reviewer"),
 	"agent":    toggles("Agent", "from the cache"),
 	"project":  toggles("Project", "notes.txt"),
-	"tasks":    toggles("Tasks", "2 messages"),
+	"tasks":    toggles("Tasks", "just now"),
 	"settings": toggles("Settings", "default"),
 	"help":     toggles("Help", "New line"),
+	"side-tab": func(s *scene, key string) {
+		s.open()
+		for _, text := range []string{"No sub-tasks", "No plan yet", "No requests yet", ""} {
+			s.Press(key)
+			s.WaitFor(text)
+		}
+		s.WaitForNo("Trace")
+	},
+	"parent-task": func(s *scene, key string) {
+		s.open().say("hello")
+		s.run("/sub-task write the docs", "Started the sub-task")
+		s.run("/tasks", title("Tasks"))
+		s.WaitForLine("write the docs", "just now")
+		s.Press("Down", "Enter")
+		s.WaitForNo("Re: hello")
+		s.Press(key)
+		s.WaitFor("Re: hello")
+	},
 	"save-default": func(s *scene, key string) {
 		s.Model.SetModels(mock.DefaultModel, "second-model")
 		s.open().Press("Alt+M")

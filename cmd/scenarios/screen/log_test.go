@@ -78,7 +78,7 @@ func TestAnAttachedImageIsSentAndPreviewed(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, terminal := range map[string]struct{ variable, value, sequence string }{
-		"kitty":  {"KITTY_WINDOW_ID", "1", "\x1b_G"},
+		"kitty":  {"TERM", "xterm-kitty", "\x1b_G"},
 		"iTerm2": {"TERM_PROGRAM", "iTerm.app", "\x1b]1337;File="},
 		"other":  {"TERM_PROGRAM", "other", "shot.png"},
 	} {

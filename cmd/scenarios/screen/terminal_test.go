@@ -61,7 +61,7 @@ func TestOutsideTextCannotControlTheTerminal(t *testing.T) {
 	s.Type("@name")
 	s.WaitFor("complete")
 	s.Press("Ctrl+U", "Alt+P")
-	s.WaitFor(title("Project"), "1/2")
+	s.WaitFor("▸   name")
 	s.Press("Enter")
 	s.WaitFor("content")
 	for _, part := range []string{"\x1b[?1049l", "\x1b]52", "\x1b]0;title", "\u009b"} {
