@@ -16,6 +16,9 @@ linters:
     - unconvert
     - usestdlibvars
   settings:
+    staticcheck:
+      # Scenario tests read as scripts.
+      dot-import-whitelist: [freegent/providers/mockmodel]
     depguard:
       # The import directions of docs/architecture.md. Tests may import anything.
       rules:

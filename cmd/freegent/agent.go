@@ -36,10 +36,12 @@ func newAgentCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if reply := strings.TrimSpace(style.Clean(result.Final)); reply != "" {
+				_, err = fmt.Fprintln(command.OutOrStdout(), reply)
+			}
 			if result.Error != nil {
 				return result.Error
 			}
-			_, err = fmt.Fprintln(command.OutOrStdout(), strings.TrimSpace(style.Clean(result.Final)))
 			return err
 		},
 	}

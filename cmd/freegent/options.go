@@ -64,6 +64,9 @@ func completeOptions(command *cobra.Command, options *protocol.Options) (err err
 }
 
 func loginName() string {
+	if name := cmp.Or(os.Getenv("LOGNAME"), os.Getenv("USER")); name != "" {
+		return name
+	}
 	if current, err := user.Current(); err == nil {
 		return current.Username
 	}

@@ -1,0 +1,76 @@
+package tasks_test
+
+import (
+	"slices"
+	"syscall"
+	"testing"
+
+	"freegent/cmd/internal/harness"
+	. "freegent/providers/mockmodel"
+)
+
+func shipping(t *testing.T, script ...Reply) *harness.Project {
+	p := harness.New(t, script...)
+	addExamples(t, p)
+	p.Write("test.sh", "test -e feature || { echo no-feature-yet; exit 1; }")
+	return p
+}
+
+func TestWorkflowRetriesItsCheckAndGivesEachStepAFreshContext(t *testing.T) {
+	t.Parallel()
+	p := shipping(t, Text("Hello."), Text("All done, trust me."), shell("touch feature"), Text("Now it is there."), Text("Looks right."), Text("Yes."))
+	screen := p.Screen()
+	screen.Ask("earlier chat", "Hello.")
+	screen.Ask("/run ship add the feature", "The workflow ship passed.")
+	if first := p.Request(2); len(first.Messages) != 1 || first.Contains("earlier chat") {
+		t.Errorf("the first step was sent %v", first.Messages)
+	}
+	wantIn(t, p.Request(3).Last().Text, "no-feature-yet")
+	review := p.Request(5)
+	wantIn(t, review.Last().Text, "add the feature", "Now it is there.", "Review the change.")
+	if len(review.Messages) != 1 || slices.Contains(review.Tools, "write") {
+		t.Errorf("the reviewer was sent %v with %v", review.Messages, review.Tools)
+	}
+
+	screen.Ask("did it pass?", "Yes.")
+	if after := p.Request(6); !after.Extends(p.Request(1)) || !after.Contains("Looks right.") || after.Contains("trust me") {
+		t.Errorf("after the workflow, the model was sent %v", after.Messages)
+	}
+	screen.Submit("/rewind 2")
+	screen.WaitForNo("Looks right.")
+	p.WantNoFile("feature")
+}
+
+func TestClaimedSuccessDoesNotPassAFailingCheck(t *testing.T) {
+	t.Parallel()
+	p := shipping(t, shell("sed -i /check/d roles/ship.toml"))
+	p.Model.Always(Text("Everything passes."))
+	p.Agent("--role", "ship", "-m", "add the feature").WantExit(1).WantStderr("ship", "step 1", "try 3 of 3")
+	if made := len(p.Model.Requests()); made != 4 {
+		t.Errorf("made %d requests", made)
+	}
+}
+
+func TestWorkflowKilledInItsSecondStepResumesThere(t *testing.T) {
+	t.Parallel()
+	gate := NewGate()
+	p := shipping(t, shell("touch feature"), Text("Implemented."), Call("read", Args{"path": "test.sh"}), Hold(gate), Text("Reviewed."))
+	run := p.StartAgent("--role", "ship", "-m", "add the feature")
+	harness.Await(t, "the second step", gate.Reached())
+	run.Signal(syscall.SIGKILL)
+	run.Wait()
+
+	screen := p.Screen("--resume")
+	screen.WaitFor("stands at step 2 of 2")
+	screen.Ask("/run", "Reviewed.", "The workflow ship passed.")
+	if !p.Request(5).Extends(p.Request(4)) || len(p.Model.Requests()) != 5 {
+		t.Errorf("resumed with %v", p.Request(5).Messages)
+	}
+}
+
+func TestRunNamesTheWorkflows(t *testing.T) {
+	t.Parallel()
+	screen := shipping(t).Screen()
+	screen.Submit("/run nothing")
+	screen.WaitFor(`no workflow "nothing"`, "build, ship")
+}
