@@ -46,6 +46,9 @@ func parseDocument(text string, strict ...string) (document, error) {
 			margin = lines[i][:len(lines[i])-len(strings.TrimLeftFunc(lines[i], unicode.IsSpace))]
 		}
 		line := strings.TrimRightFunc(strings.TrimPrefix(lines[i], margin), unicode.IsSpace)
+		if bare := strings.TrimSpace(line); last != nil && takesOneLine(lastLines[0]) && startsWithKey(bare, strict) {
+			line = bare // indented by mistake
+		}
 		word := line[:len(line)-len(strings.TrimLeftFunc(line, isKeyRune))]
 		key, rest := foldKey(word), strings.TrimSpace(line[len(word):])
 		switch {
@@ -69,6 +72,14 @@ func parseDocument(text string, strict ...string) (document, error) {
 		}
 	}
 	return doc, faultAt(first+1, "the front matter that starts here has no closing ---")
+}
+
+// takesOneLine tells a value that is complete from one that opens a block.
+func takesOneLine(value string) bool { return value != "" && !strings.Contains("|>{[\"'", value[:1]) }
+
+func startsWithKey(line string, keys []string) bool {
+	key, _, found := strings.Cut(line, ":")
+	return found && slices.Contains(keys, foldKey(key))
 }
 
 func isKeyRune(r rune) bool {

@@ -57,10 +57,11 @@ func TestToolLimitsAsPeopleWriteThem(t *testing.T) {
 		return strings.Join(slices.DeleteFunc(slices.Clone(allTools), func(tool string) bool { return slices.Contains(names, tool) }), " ")
 	}
 	for front, want := range map[string]string{
-		"color: blue": except(),
-		"tools:":      except(),
-		"tools: *":    except(),
-		"tools: []":   "",
+		"color: blue":            except(),
+		"tools:":                 except(),
+		"tools: *":               except(),
+		"name: x\n  tools: read": "read",
+		"tools: []":              "",
 		"tools: read, grep, glob   # default: all":         "read grep glob",
 		"Tools: Read, BASH, NotebookEdit":                  "read shell job",
 		"tools: [Read, 'Grep']":                            "read grep",

@@ -79,7 +79,7 @@ func secretsOf(name, assignment, value string) []secret {
 		case isPlaceholder(part):
 		case strings.Count(part, ";") > 1 && strings.Count(part, "=") > 1 && !isSecretName(words): // a connection string
 			found = append(found, secretsInPairs(name, part, ";")...)
-		case hasKeyPrefix(part), isSecretName(words) && isDistinctive(part), !isPublicName(words) && isRandom(part):
+		case hasKeyPrefix(part), isSecretName(words) && isDistinctive(part) && !mayBeIdentifier(words, part), !isPublicName(words) && isRandom(part):
 			found = append(found, secret{name: name, value: part})
 			// A program that prints the value prints it without the escapes.
 			if plain := strings.NewReplacer(`\"`, `"`, `\$`, `$`, `\\`, `\`).Replace(part); plain != part {

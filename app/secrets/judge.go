@@ -53,6 +53,15 @@ func isDistinctive(value string) bool {
 	return len(value) >= 2*minLength || len(value) >= minLength && !isWord && !isNumber
 }
 
+// mayBeIdentifier spots SORT_KEY=created_at, whose value the code is full of.
+func mayBeIdentifier(words []string, value string) bool {
+	others := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return isOneOf(word, "KEY KEYS AUTH") })
+	return !isSecretName(others) && len(value) < 20 && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz_-.:") == "" &&
+		!slices.ContainsFunc(others, func(word string) bool {
+			return isOneOf(word, "API APP ACCESS PRIVATE MASTER SIGNING ENCRYPTION LICENSE")
+		})
+}
+
 // hasKeyPrefix knows how the keys of common services begin.
 func hasKeyPrefix(value string) bool {
 	const prefixes = "sk- sk_ rk_ gsk_ ghp_ gho_ ghs_ github_pat_ glpat- xoxb- xoxp- xapp- AKIA ASIA AIza nvapi- hf_ npm_ pypi- whsec_ SG. eyJ"

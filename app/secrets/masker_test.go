@@ -89,6 +89,9 @@ func TestAnOrdinaryWordIsMaskedOnlyWhereItIsThePassword(t *testing.T) {
 	if want := "sunshine DB_PASSWORD=\"[masked:DB_PASSWORD]\" DB_PASSWORD=[masked:DB_PASSWORD]"; got != want {
 		t.Fatal(got)
 	}
+	if got := maskerFor("SORT_KEY=created_at\nAPI_KEY=not_in_code").Mask("created_at not_in_code"); got != "created_at [masked:API_KEY]" {
+		t.Fatal(got)
+	}
 }
 
 func TestKnownKeys(t *testing.T) {
