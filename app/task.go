@@ -107,6 +107,9 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	}
 	t.turns.showQueue()
 	t.refresh()
+	if err = t.bounds.start(); err != nil {
+		return nil, err
+	}
 	t.log.Info("opened")
 	return t, nil
 }

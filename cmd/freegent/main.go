@@ -12,6 +12,7 @@ import (
 
 	"freegent/app/protocol"
 	"freegent/panels/style"
+	"freegent/workspace/sandbox"
 )
 
 const (
@@ -29,6 +30,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 var editing atomic.Bool
 
 func main() {
+	sandbox.Main()
 	root := newRootCommand()
 	root.SetArgs(joinResumeID(os.Args[1:]))
 	os.Exit(report(root.ExecuteContext(untilSignal())))

@@ -37,6 +37,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newScreenCommand("chat", "Open the screen, with the engine in this process"),
 		newAgentCommand(),
+		newTrustCommand(),
 		newSessionsCommand(),
 		newModelsCommand(),
 	)

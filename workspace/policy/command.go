@@ -57,7 +57,7 @@ func (p *Policy) CheckInput(ctx context.Context, job, input string, permit Permi
 func (p *Policy) askToRun(ctx context.Context, command string, permit *Permit) error {
 	request := Request{Kind: Command, Target: command}
 	switch {
-	case p.askEach.Load():
+	case p.grants.askEach.Load():
 		request.Reason = "This system has no full sandbox."
 	case !p.broad() || permit.ReadOnly:
 		return nil

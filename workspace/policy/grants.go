@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Kind is what a Request is for. Its value is the key of the setting that
@@ -78,6 +79,7 @@ type Grants struct {
 type granted struct {
 	sync.Mutex
 	Grants
+	askEach atomic.Bool
 }
 
 // Denied is the error of a request that the user refused.
@@ -114,8 +116,8 @@ func (p *Policy) Allow(ctx context.Context, request Request) error {
 	return nil
 }
 
-// ShareGrants makes p and parent remember each other's answers. Call it before p is used.
-func (p *Policy) ShareGrants(parent *Policy) { p.grants = parent.grants }
+// ShareAnswers makes p and parent remember each other's answers. Call it before p is used.
+func (p *Policy) ShareAnswers(parent *Policy) { p.grants = parent.grants }
 
 // Granted reports whether an earlier answer covers the request.
 func (p *Policy) Granted(request Request) bool {

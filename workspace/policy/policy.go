@@ -58,7 +58,6 @@ type Policy struct {
 	showEnv    sync.Once
 
 	roleReadOnly atomic.Bool
-	askEach      atomic.Bool
 
 	grants *granted
 
@@ -127,7 +126,7 @@ func (p *Policy) SetReadOnly(readOnly bool) { p.roleReadOnly.Store(readOnly) }
 func (p *Policy) ReadOnly() bool { return p.mode == ReadOnly || p.roleReadOnly.Load() }
 
 // SetAskEach makes every command ask, as where the system's sandbox is weak.
-func (p *Policy) SetAskEach(askEach bool) { p.askEach.Store(askEach) }
+func (p *Policy) SetAskEach(askEach bool) { p.grants.askEach.Store(askEach) }
 
 // Unbounded reports whether nothing at all is to be enforced.
 func (p *Policy) Unbounded() bool { return p.mode == Off && !p.ReadOnly() }

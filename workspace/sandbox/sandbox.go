@@ -5,6 +5,7 @@ package sandbox
 import (
 	"errors"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,7 +19,13 @@ const prepareDelay = 40 * time.Millisecond
 
 // Main must come first in main, and in the TestMain of tests that run
 // commands: the helper is this same program.
-func Main() { helper.Main() }
+func Main() {
+	helper.Main()
+	// They point into the memory that eraseKeys overwrites.
+	for i, arg := range os.Args {
+		os.Args[i] = strings.Clone(arg)
+	}
+}
 
 // LevelFor returns how commands are confined in mode on this system. Off has a
 // level too, for roles that may not write.
@@ -97,11 +104,17 @@ func (s *Sandbox) Prepare() {
 
 func (s *Sandbox) startOutside() (err error) {
 	if s.outside == nil || s.outside.Gone() {
-		_, values := s.options.Keys()
-		helper.EraseFromProc(values)
+		s.eraseKeys()
 		s.outside, err = helper.Start(helper.None, nil)
 	}
 	return err
+}
+
+// eraseKeys is for commands that can see this process.
+func (s *Sandbox) eraseKeys() {
+	if _, values := s.options.Keys(); len(values) > 0 {
+		helper.EraseFromProc(values)
+	}
 }
 
 func (s *Sandbox) startConfined() error {
@@ -113,6 +126,9 @@ func (s *Sandbox) startConfined() error {
 		s.confined = nil
 	}
 	level := LevelFor(s.policy.Mode())
+	if level != helper.Namespaces {
+		s.eraseKeys()
+	}
 	network := newNetwork(level, s.policy, s.gate, &s.notes)
 	started, err := helper.Start(level, network.forward)
 	if err != nil {
