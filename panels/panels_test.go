@@ -35,7 +35,7 @@ func stockedEngine() *fakeEngine {
 	e.reply(protocol.ListHistory, protocol.Reply{History: []protocol.HistoryPoint{
 		{ID: "t1", Message: "first try", Abandoned: true}, {ID: "t2", Message: "second try", Files: []protocol.FileChange{{Path: "parser.go", Added: 1}}},
 	}})
-	e.reply("list-tasks", protocol.Reply{Sessions: []protocol.SessionInfo{
+	e.reply(protocol.ListTasks, protocol.Reply{Sessions: []protocol.SessionInfo{
 		{ID: "s1", Title: "fix the parser", PlanDone: 1, PlanSteps: 2}, {ID: "s3", Parent: "s1", Title: "find callers", State: protocol.Working},
 	}})
 	e.reply(protocol.ListTrace, protocol.Reply{Trace: []protocol.TraceRow{

@@ -16,7 +16,7 @@ type tasksPanel struct {
 }
 
 func (p *tasksPanel) refresh() {
-	p.loader.load(p.session, "list-tasks", "", func(reply protocol.Reply) {
+	p.loader.load(p.session, protocol.ListTasks, "", func(reply protocol.Reply) {
 		p.tasks.replace(reply.Sessions, sessionID)
 		p.depths = map[string]int{}
 		for _, task := range reply.Sessions {

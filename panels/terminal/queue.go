@@ -7,7 +7,7 @@ import (
 )
 
 // lazyFrame is the least time between frames that only lazy posts ask for.
-const lazyFrame = 40 * time.Millisecond
+const lazyFrame = 50 * time.Millisecond
 
 // queue carries work to Run's goroutine in order. It wakes that goroutine by
 // moving the deadline of its read, so any number of posts cost one wake-up.
