@@ -215,6 +215,6 @@ func (m *model) mutate() {
 	case "link":
 		_ = os.Symlink(pick(m.random, other, "..", "nowhere"), path)
 	case "ignore":
-		_ = os.WriteFile(filepath.Join(m.root, ".gitignore"), []byte(pick(m.random, "", "*.log\n", ".env\n", "out/\n")), 0o644)
+		_ = os.WriteFile(filepath.Join(m.root, ".gitignore"), []byte(pick(m.random, "", "*.log\n!*.log/\n", ".env\n!.env/\n", "out/\n")), 0o644)
 	}
 }
