@@ -174,6 +174,9 @@ func (h *History) awaitPrepared(ctx context.Context) error {
 
 // checkpoint returns no tree and no error for a workspace that is not covered.
 func (h *History) checkpoint(ctx context.Context, moment snapshot.Moment) (snapshot.Tree, error) {
+	if h.turn.uncovered == nil && !h.turn.walked {
+		h.turn.uncovered = h.stores.refuses(h.store.workspace) // a sub-task's call may come outside any turn
+	}
 	if h.turn.uncovered != nil {
 		return "", nil
 	}

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"freegent/workspace"
 )
 
 // A call that is cut off by a crash leaves no record of when it ended. So a
@@ -56,6 +58,9 @@ func (h *History) finishCall() error {
 	lastSeen := h.unfinished.Time
 	if info, err := os.Stat(h.beatFile()); err == nil && info.ModTime().After(lastSeen) {
 		lastSeen = info.ModTime()
+	}
+	for _, path := range filesOf(h.unfinished).Paths {
+		workspace.RemoveLeftovers(filepath.Join(h.store.workspace, path), lastSeen.Add(beatSlack))
 	}
 	_, err = h.endCall(func(record *filesRecord) {
 		// If the state before it is damaged, a rewind is going to say so.

@@ -151,7 +151,7 @@ func (h *History) travel(ctx context.Context, options Options, prepare func() tr
 	if h.store != nil {
 		release, err := h.store.Hold()
 		if err != nil {
-			return outcome, explain(err)
+			return outcome, fmt.Errorf("nothing was changed: %w", explain(err))
 		}
 		defer release()
 		if _, err := h.settle(); err != nil {
