@@ -23,15 +23,21 @@ func oneOf(what, value string, choices ...string) (string, error) {
 }
 
 // takeChoices stores the client's options that stay with the session.
-func (t *task) takeChoices() (err error) {
-	effort := t.options.Effort
+func (t *task) takeChoices(options protocol.Options) (err error) {
+	effort, verbose := options.Effort, options.Verbose
+	if verbose != "" {
+		if verbose, err = oneOf("--verbose", verbose, "on", "off"); err != nil {
+			return err
+		}
+	}
 	if effort != "" {
 		if effort, err = oneOf("--thinking", effort, efforts...); err != nil {
 			return err
 		}
 	}
 	return t.journal.Choose(func(c *session.Choices) {
-		c.Agent, c.Role, c.Effort = cmp.Or(t.options.Agent, c.Agent), cmp.Or(t.options.Role, c.Role), cmp.Or(effort, c.Effort)
+		c.Agent, c.Role, c.Effort = cmp.Or(options.Agent, c.Agent), cmp.Or(options.Role, c.Role), cmp.Or(effort, c.Effort)
+		c.Verbose = cmp.Or(verbose, c.Verbose)
 	})
 }
 

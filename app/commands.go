@@ -22,6 +22,9 @@ var commands = sync.OnceValue(func() map[string]connCommand {
 		protocol.ListRoles:    (*task).listRoles,
 		protocol.ListSettings: (*task).listSettings,
 		protocol.ListSessions: (*task).listSessions,
+		protocol.ListDetached: (*task).listDetached,
+		protocol.NewIsolated:  (*task).newIsolated,
+		"merge":               (*task).merge,
 		protocol.ListTasks:    (*task).listTasks,
 		protocol.ListTrace:    (*task).listTrace,
 		protocol.FindFiles:    (*task).findFiles,
@@ -47,13 +50,14 @@ var commands = sync.OnceValue(func() map[string]connCommand {
 		protocol.OpenSession: (*conn).openSession,
 		protocol.ListFolder:  (*conn).listFolder,
 
-		"steer":    (*conn).steer,
-		"complete": (*conn).complete,
-		"sub-task": (*conn).startSubtask,
-		"run":      (*conn).runWorkflow,
-		"clear":    (*conn).clear,
-		"resume":   (*conn).resume,
-		"agent":    (*conn).switchAgent,
+		protocol.Dismiss: (*conn).dismiss,
+		"steer":          (*conn).steer,
+		"complete":       (*conn).complete,
+		"sub-task":       (*conn).startSubtask,
+		"run":            (*conn).runWorkflow,
+		"clear":          (*conn).clear,
+		"resume":         (*conn).resume,
+		"agent":          (*conn).switchAgent,
 	}
 	for name, run := range onTask {
 		all[name] = func(_ *conn, ctx context.Context, t *task, command protocol.Command) (protocol.Reply, error) {

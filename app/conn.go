@@ -33,7 +33,7 @@ func (c *conn) start(options protocol.Options) error {
 	busy, isBusy := errors.AsType[busySession](err)
 	if isBusy && options.Interactive {
 		// The offer of a fork needs a screen to appear on.
-		options.Resume = ""
+		options.Resume, options.SessionKey = "", ""
 		t, err = c.engine.open(options, false)
 	}
 	if err != nil {

@@ -18,7 +18,12 @@ import (
 
 // Engine implements protocol.Engine in this process.
 type Engine struct {
-	log *slog.Logger
+	// Lasting is set, before the first Connect, for an engine that goes on
+	// working on a session after its last client has left.
+	Lasting bool
+
+	log     *slog.Logger
+	scratch scratch
 
 	// opening lets one client at a time open or close a session, so that two
 	// who ask for the same one share it.
@@ -44,21 +49,13 @@ func (e *Engine) Connect(ctx context.Context, options protocol.Options) (protoco
 	return c, nil
 }
 
-// release closes a task once its last client has left.
-func (e *Engine) release(t *task) {
-	t.family.release(t)
-	t = t.family.top
-	e.opening.Lock()
-	defer e.opening.Unlock()
-	if t.clients--; t.clients == 0 {
-		e.closeTask(t)
-	}
-}
-
 func (e *Engine) closeTask(t *task) {
 	if e.tasks[t.journal.ID()] == t {
 		delete(e.tasks, t.journal.ID())
 		t.close()
+		if t.options.Ephemeral {
+			e.scratch.release()
+		}
 	}
 }
 

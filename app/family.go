@@ -132,6 +132,7 @@ func (f *family) holdChild(parent *task, id string) (*task, error) {
 
 func (t *task) inheritedOptions() protocol.Options {
 	options := t.options
+	options.SessionKey, options.Verbose = "", ""
 	options.Resume, options.Agent, options.Role, options.Effort = "", "", "", ""
 	t.model.carryOver(&options)
 	return options
@@ -193,6 +194,9 @@ func (f *family) closeSubtasks() {
 // reportToParent keeps the parent's list of sub-tasks, and its cost, up to date.
 func (t *task) reportToParent() {
 	status := t.feed.Status()
+	if status.Title == "" && t.journal.Choices().Base != "" {
+		status.Title = untitledWindow
+	}
 	if t.parent == nil || status.Title == "" {
 		return
 	}

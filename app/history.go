@@ -42,7 +42,7 @@ type history struct{ *rewind.History }
 
 // newHistory runs before the first frame, and before the journal's Recover.
 func newHistory(t *task) (*history, error) {
-	h := t.project.checkpoints.in(t.config.Folders).Open(t.journal)
+	h := t.project.checkpoints.in(t.storage()).Open(t.journal)
 	h.JobsRunning = func() bool { return len(t.feed.Status().Jobs) > 0 }
 	// The chat is worth opening even so, and the next tool call tries again.
 	if notice, err := h.Recover(); err != nil {

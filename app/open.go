@@ -47,11 +47,12 @@ func loadConfig(options protocol.Options, root string) (*config.Config, error) {
 type busySession struct{ id string }
 
 func (b busySession) Error() string {
-	return fmt.Sprintf("session %s is open in another freegent process: close it there, or pass --yes to go on in a copy of it", b.id)
+	return fmt.Sprintf("session %s is open in another freegent process: wait for it, close it there, or resume it on the screen, which offers a fork", b.id)
 }
 
 // open returns the task that options name, and counts the caller as its client.
-// With fork, a session that is open elsewhere is copied.
+// With fork, a session that is open elsewhere is copied, unless it has a key:
+// the key would not lead to the copy.
 func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 	root, err := ResolveWorkspace(options.Workspace)
 	if err != nil {
@@ -65,10 +66,16 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	store := Sessions(settings.Folders)
-	id, err := sessionToResume(store, cmp.Or(home, root), options.Resume)
-	if err != nil {
-		return nil, err
+	store, fresh := Sessions(settings.Folders), session.Header{Workspace: cmp.Or(home, root)}
+	var id string
+	switch {
+	case options.Ephemeral:
+	case options.SessionKey != "":
+		fresh.Key, id = options.SessionKey, session.KeyID(fresh.Workspace, options.SessionKey)
+	default:
+		if id, err = sessionToResume(store, fresh.Workspace, options.Resume); err != nil {
+			return nil, err
+		}
 	}
 
 	// A sub-task opens inside its parent. Opening reports an id that is wrong.
@@ -76,15 +83,25 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 	if len(lineage) > 1 {
 		id = lineage[0]
 	}
-	top, err := e.openTop(id, func() (*task, error) {
-		journal, err := openJournal(store, id, cmp.Or(home, root), fork)
+	top, err := e.openTop(id, options, func() (t *task, err error) {
+		if options.Ephemeral {
+			if err := e.scratch.acquire(); err != nil {
+				return nil, err
+			}
+			defer func() {
+				if err != nil {
+					e.scratch.release()
+				}
+			}()
+			store = Sessions(e.scratch.in(settings.Folders))
+		}
+		journal, err := openJournal(store, id, fresh, fork && fresh.Key == "")
 		if err != nil {
 			return nil, err
 		}
 		if journal.Workspace() != root {
 			settings, err = loadConfig(options, journal.Workspace())
 		}
-		var t *task
 		if err == nil {
 			t, err = e.newTask(journal, settings, options, nil)
 		}
@@ -101,19 +118,6 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 		e.release(top)
 	}
 	return subtask, err
-}
-
-func (e *Engine) openTop(id string, open func() (*task, error)) (t *task, err error) {
-	e.opening.Lock()
-	defer e.opening.Unlock()
-	if t = e.tasks[id]; t == nil {
-		if t, err = open(); err != nil {
-			return nil, err
-		}
-		e.tasks[t.journal.ID()] = t
-	}
-	t.clients++
-	return t, nil
 }
 
 // agentWorkspace returns the folder that a named agent works in, if it has one.
@@ -143,13 +147,16 @@ func sessionToResume(store session.Store, root, resume string) (string, error) {
 	return infos[at].ID, nil
 }
 
-// openJournal starts a session in root, or opens a stored one. That stays in
-// its own folder, unless the folder is gone and so presumably now is root.
-func openJournal(store session.Store, id, root string, fork bool) (*session.Session, error) {
+// openJournal starts the fresh session, or opens a stored one. That stays in its
+// own folder, unless the folder is gone and so has presumably become the fresh one's.
+func openJournal(store session.Store, id string, fresh session.Header, fork bool) (*session.Session, error) {
 	if id == "" {
-		return store.New(root), nil
+		return store.NewUnder(fresh), nil
 	}
 	journal, err := store.Open(id)
+	if errors.Is(err, session.ErrNotFound) && fresh.Key != "" {
+		return store.NewUnder(fresh), nil
+	}
 	if errors.Is(err, session.ErrOpenElsewhere) {
 		if !fork {
 			return nil, busySession{id}
@@ -162,7 +169,7 @@ func openJournal(store session.Store, id, root string, fork bool) (*session.Sess
 	if err != nil {
 		return nil, err
 	}
-	stored := journal.Workspace()
+	stored, root := journal.Workspace(), fresh.Workspace
 	if resolved, err := ResolveWorkspace(stored); err == nil && stored != "" {
 		root = resolved
 	}

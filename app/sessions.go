@@ -12,22 +12,27 @@ import (
 	"freegent/app/session"
 )
 
-func (t *task) store() session.Store { return Sessions(t.config.Folders) }
+func (t *task) store() session.Store { return Sessions(t.storage()) }
 
 // moveTo takes the client to the session that options name.
 func (c *conn) moveTo(ctx context.Context, from *task, command string, options protocol.Options) (protocol.Reply, error) {
-	// Leaving the family would end its work.
-	if !from.family.includes(options.Resume) && from.family.busy() {
+	// Leaving the family as its last client would end its work.
+	leaving := !from.family.includes(options.Resume)
+	if leaving && (from.turns.busy() || from.family.busy() && c.engine.clients(from) == 1) {
 		return protocol.Reply{}, busyError(command)
 	}
 	next, err := c.engine.open(options, options.Yes)
 	if busy, ok := errors.AsType[busySession](err); ok && options.Interactive {
 		return protocol.Reply{}, c.offerFork(ctx, from, options, busy)
 	}
-	if err == nil {
-		c.attach(next)
+	if err != nil {
+		return protocol.Reply{}, err
 	}
-	return protocol.Reply{}, err
+	if leaving {
+		c.engine.dismiss(from)
+	}
+	c.attach(next)
+	return protocol.Reply{}, nil
 }
 
 func (c *conn) offerFork(ctx context.Context, from *task, options protocol.Options, busy busySession) error {
@@ -36,7 +41,7 @@ func (c *conn) offerFork(ctx context.Context, from *task, options protocol.Optio
 	if !fork {
 		return err
 	}
-	options.Resume = busy.id
+	options.Resume, options.SessionKey = busy.id, ""
 	next, err := c.engine.open(options, true)
 	if err == nil {
 		c.attach(next)
@@ -49,7 +54,7 @@ func (c *conn) offerFork(ctx context.Context, from *task, options protocol.Optio
 func (c *conn) movingOptions(from *task, resume string) protocol.Options {
 	options := c.options
 	options.Workspace, options.Resume = from.origin(), resume
-	options.Agent, options.Role, options.Effort = "", "", ""
+	options.SessionKey, options.Agent, options.Role, options.Effort, options.Verbose = "", "", "", "", ""
 	return options
 }
 

@@ -8,6 +8,8 @@ import (
 	"freegent/app/workflow"
 )
 
+func (t *task) begun() bool { return t.journal.Title() != "" || t.journal.Choices().Base != "" }
+
 // endAs ends the task, with the workflow that it was in.
 func (t *task) endAs(state protocol.TaskState) error {
 	if run := t.unfinishedWorkflow(); run != nil {
@@ -22,7 +24,7 @@ func (t *task) endAs(state protocol.TaskState) error {
 // complete takes the client of a sub-task back to the parent.
 func (c *conn) complete(ctx context.Context, t *task, _ protocol.Command) (protocol.Reply, error) {
 	switch open := t.journal.OpenSubtasks(); {
-	case t.journal.Title() == "":
+	case !t.begun():
 		return say("This task has not begun.")
 	case t.loan.Load() != nil:
 		return protocol.Reply{}, protocol.Usagef("the agent that started this sub-task is waiting for it, and completes it itself")
@@ -53,7 +55,7 @@ func (t *task) cancel(ctx context.Context, command protocol.Command) (protocol.R
 			return err
 		})
 	}
-	if t.journal.Title() == "" {
+	if !t.begun() {
 		return say("This task has not begun.")
 	}
 	if t.options.Interactive {

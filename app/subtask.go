@@ -30,7 +30,7 @@ func (t *task) spawn(role string, isolated bool) (*task, error) {
 	defer f.mu.Unlock()
 	atWork := 0
 	for _, m := range f.subtasks {
-		if status := m.feed.Status(); status.Busy() || status.Title == "" {
+		if status := m.feed.Status(); status.Busy() || !m.begun() {
 			atWork++
 		}
 	}
@@ -133,9 +133,9 @@ func (t *task) takeIn(ctx context.Context, child *task) (report string, clashed 
 	return report, false, nil
 }
 
-// handBack has the parent take in a completed sub-task, in a turn that can be rewound.
+// handBack has the parent take in a sub-task's work, in a turn that can be rewound.
 func (t *task) handBack() error {
-	text := fmt.Sprintf("The sub-task “%s” is completed.", t.journal.Title())
+	text := fmt.Sprintf("The sub-task “%s” hands back its work.", cmp.Or(t.journal.Title(), untitledWindow))
 	if entry := t.journal.Latest(session.KindReply); entry != nil {
 		text += " Its last reply:\n\n" + entry.Reply.Text()
 	}
@@ -164,7 +164,11 @@ func (tn *turn) takeInSubtasks(ctx context.Context) (anyClashed bool, _ error) {
 		if err == nil && report != "" {
 			report = t.project.masker.Mask(report)
 			summary, _, _ := strings.Cut(report, "\n")
+			if clashed {
+				summary += " Other changes clash, and the parent task's agent is settling them."
+			}
 			t.notify(protocol.ItemNotice, summary)
+			child.mention(protocol.ItemNotice, summary)
 			err = tn.Instruct(report)
 		}
 		if err != nil {

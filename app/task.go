@@ -33,13 +33,17 @@ type task struct {
 	life   context.Context
 	end    context.CancelFunc
 	opened time.Time
-	// clients is guarded by Engine.opening, and counts those of the sub-tasks too.
-	clients int
+	// clients and dismissed are guarded by Engine.opening. The top task of a
+	// family counts the clients of all its members.
+	clients   int
+	dismissed bool
 	// parent is nil for the task at the top of the family.
 	parent *task
 	family *family
 	// loan is set while a call of the parent's waits for this sub-task.
 	loan atomic.Pointer[loan]
+	// window is set for an isolated sub-task that has a window of its own.
+	window atomic.Bool
 	// mentioned holds what mentionOnce has shown.
 	mentioned sync.Map
 	denied    denials
@@ -75,7 +79,7 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	t.runner = &tools.Runner{Secrets: t.project.masker, SpillFolder: func() (string, error) { return t.bounds.tempFolder() }}
 	journal.Observe(transcriptFeed{t.feed})
 
-	if err = t.takeChoices(); err != nil {
+	if err = t.takeChoices(options); err != nil {
 		return nil, err
 	}
 	if t.model, err = newModelChoice(t); err != nil {
@@ -187,6 +191,7 @@ func (t *task) refresh() {
 	t.feed.Update(func(s *protocol.Status) {
 		s.SessionID, s.Workspace = t.journal.ID(), t.project.root
 		s.Title, s.Parent, s.Subtasks = title, t.journal.Header().Parent, subtasks
+		s.SessionKey, s.Isolated = t.journal.Header().Key, t.journal.Header().Isolated
 		s.Plan, s.Workflow, s.MCP = plan, workflow, servers
 		if !s.Busy() {
 			s.State = cmp.Or(choices.Ended, protocol.InputRequired)

@@ -138,6 +138,10 @@ func (ts *turns) vacate(result *protocol.TurnResult) {
 		t.feed.EndTurn(*result)
 	}
 	ts.advance()
+	if t.engine.Lasting {
+		// Closing waits for this goroutine.
+		go t.engine.reconsider(t.family.top)
+	}
 }
 
 // advance starts the next queued message, if the task is free to.

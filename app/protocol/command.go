@@ -26,6 +26,16 @@ const (
 	OpenSession = "open-session"
 	// RestorePoint goes to the point of the history that Restore names.
 	RestorePoint = "restore-point"
+	// NewIsolated starts an empty sub-task in a copy of the workspace, for a
+	// window of its own, and returns Reply.SessionID to connect to.
+	NewIsolated = "new-isolated"
+	// Dismiss says that the user is done with the session, so that its work ends
+	// when its last client leaves, even in an engine that outlives its clients.
+	// It asks what is to become of unmerged work, and may set Reply.Declined.
+	Dismiss = "dismiss"
+	// ListDetached fills Reply.Sessions with the workspace's sessions that a
+	// screen left open and no client shows, oldest first.
+	ListDetached = "list-detached"
 	// SaveSetup stores the first-run choice in Setup and starts using it.
 	SaveSetup = "save-setup"
 

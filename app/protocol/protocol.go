@@ -40,6 +40,10 @@ const ResumeLatest = "latest"
 type Options struct {
 	Workspace string `json:"workspace"`
 	Resume    string `json:"resume,omitempty"`
+	// SessionKey names a session of the workspace, which is started if need be.
+	SessionKey string `json:"sessionKey,omitempty"`
+	// Ephemeral sessions leave nothing stored once they are closed.
+	Ephemeral bool `json:"ephemeral,omitempty"`
 	// Config is read in place of the default configuration file.
 	Config string `json:"config,omitempty"`
 	// Agent names one of the user's named agents.
@@ -51,7 +55,9 @@ type Options struct {
 	APIURL    string   `json:"apiUrl,omitempty"`
 	Fallbacks []string `json:"fallbacks,omitempty"`
 	Effort    string   `json:"effort,omitempty"`
-	Role      string   `json:"role,omitempty"`
+	// Verbose is on, off or empty.
+	Verbose string `json:"verbose,omitempty"`
+	Role    string `json:"role,omitempty"`
 	// KeepModel is the "provider|model" that was chosen in the session before.
 	// It is used in place of Model, while APIKey and APIURL stay with Provider.
 	KeepModel string `json:"keepModel,omitempty"`

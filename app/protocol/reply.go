@@ -13,7 +13,10 @@ type Reply struct {
 	// Recall is a message that a rewind took back, for the input history.
 	Recall    string `json:"recall,omitempty"`
 	MessageID string `json:"messageId,omitempty"`
-	Data      []byte `json:"data,omitempty"`
+	SessionID string `json:"sessionId,omitempty"`
+	// Declined is set when the user, being asked, called the command off.
+	Declined bool   `json:"declined,omitempty"`
+	Data     []byte `json:"data,omitempty"`
 
 	Models    []ModelInfo    `json:"models,omitempty"`
 	Providers []ProviderInfo `json:"providers,omitempty"`

@@ -22,6 +22,10 @@ type Status struct {
 	Workspace string    `json:"workspace"`
 	State     TaskState `json:"state"`
 
+	// SessionKey is set for a session that was started under one.
+	SessionKey string `json:"sessionKey,omitempty"`
+	// Isolated is set if Workspace is a copy, whose changes /merge hands back.
+	Isolated bool `json:"isolated,omitempty"`
 	// Title is the opening message, on one line.
 	Title string `json:"title,omitempty"`
 	// Parent is the session whose sub-task this one is.

@@ -27,6 +27,8 @@ type Header struct {
 	ID        string    `json:"session"`
 	Workspace string    `json:"workspace"`
 	Created   time.Time `json:"created"`
+	// Key is the name under which a script finds the session again.
+	Key string `json:"key,omitzero"`
 	// Parent is the session whose sub-task this one is.
 	Parent string `json:"parent,omitzero"`
 	// Isolated is set if Workspace is a copy that belongs to the session.

@@ -50,12 +50,15 @@ func (st Store) New(workspace string) *Session {
 	return st.NewUnder(Header{Workspace: workspace})
 }
 
-// NewUnder is New for a session that has a Parent, or is Isolated. It is listed
+// NewUnder is New for a session that has a Key or a Parent, or is Isolated. It is listed
 // under the header's workspace. An isolated one is given a Workspace of its own,
 // beside its journal, which the caller makes and fills.
 func (st Store) NewUnder(header Header) *Session {
 	header.Version, header.Created = Version, time.Now().UTC().Truncate(time.Millisecond)
 	header.ID = header.Created.Format("20060102-") + randomHex(5)
+	if header.Key != "" {
+		header.ID = KeyID(header.Workspace, header.Key)
+	}
 	s := &Session{header: header}
 	if st.Folder != "" {
 		s.path = filepath.Join(st.workspaceFolder(header.Workspace), header.ID+journalSuffix)
@@ -66,6 +69,13 @@ func (st Store) NewUnder(header Header) *Session {
 		s.unwritten, _ = encodeLine(nil, s.header) // Strings and the present time always encode.
 	}
 	return s
+}
+
+// KeyID is the id of a workspace's session with that key. Being derived, it
+// needs no index, and two processes can't start two sessions under one key.
+func KeyID(workspace, key string) string {
+	sum := sha256.Sum256([]byte(workspace + "\x00" + key))
+	return "key-" + hex.EncodeToString(sum[:8])
 }
 
 // find returns the journal of a session of any workspace.

@@ -19,7 +19,7 @@ func PlanTool(store func([]protocol.PlanStep) error) tools.Tool {
 	return tools.Tool{
 		Name:        "plan",
 		Description: "Set the whole plan that the user sees.",
-		Schema:      json.RawMessage(`{"type":"object","properties":{"steps":{"type":"array","items":{"type":"object","properties":{"text":{"type":"string"},"status":{"type":"string","enum":["pending","active","done"]}},"required":["text"]}}},"required":["steps"]}`),
+		Schema:      json.RawMessage(`{"type":"object","properties":{"steps":{"type":"array","items":{"type":"object","properties":{"text":{"type":"string"},"status":{"type":"string","description":"pending, active or done"}},"required":["text"]}}},"required":["steps"]}`),
 		Subject: func(args json.RawMessage) string {
 			steps, err := parsePlan(args)
 			if err != nil {
