@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -27,7 +26,8 @@ type modelChoice struct {
 	models *models.Models
 	meter  compaction.Meter
 	window atomic.Int64
-	shown  sync.Once
+	// lookedUp and learned start the two ways of finding the window for a screen.
+	lookedUp, learned sync.Once
 
 	mu sync.Mutex
 	// settings are those that models has taken in.
@@ -128,17 +128,29 @@ func (m *modelChoice) aside() (llms.Model, error) { return m.models.Model(nil) }
 // called before the first frame and after every step, with locks held: it
 // must be quick, and must not call t.refresh or t.turns.
 func (m *modelChoice) report() (name string, used, window int) {
-	m.shown.Do(func() {
-		if t := m.task; t.options.Interactive && !m.models.WindowIsAtHand() {
-			timer := time.AfterFunc(afterFirstFrame, func() {
-				m.updateWindow()
-				t.refresh()
-			})
-			context.AfterFunc(t.life, func() { timer.Stop() })
-		}
-	})
-	reading := m.meter.Read(m.task.request(), m.task.journal.Context())
+	t := m.task
+	reading := m.meter.Read(t.request(), t.journal.Context())
+	if t.options.Interactive && !m.models.WindowIsAtHand() {
+		m.lookedUp.Do(func() { go m.showWindow(false) })
+	}
+	if t.options.Interactive && reading.Tokens > smallContext && t.journal.Totals().Steps > 0 {
+		m.learned.Do(func() { go m.showWindow(true) })
+	}
 	return m.models.Name(), reading.Tokens, int(m.window.Load())
+}
+
+// showWindow brings the window to the status bar without holding up a frame.
+func (m *modelChoice) showWindow(askServer bool) {
+	select {
+	case <-time.After(afterFirstFrame):
+	case <-m.task.life.Done():
+		return
+	}
+	if askServer {
+		m.models.LearnWindow(m.task.life)
+	}
+	m.updateWindow()
+	m.task.refresh()
 }
 
 // carryOver makes options, the client's own, choose the model that is in use now.

@@ -58,6 +58,10 @@ func (m *modelChoice) updateWindow() int {
 	return window
 }
 
+// resultLimit is the size in bytes of a tool result that takes about a quarter
+// of the window, or zero while that is unknown.
+func (m *modelChoice) resultLimit() int { return int(m.window.Load()) }
+
 // compact completes job from the journal, runs it and stores the result.
 func (m *modelChoice) compact(ctx context.Context, job compaction.Job) (err error) {
 	t := m.task

@@ -1,12 +1,9 @@
 package providers
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"freegent/providers/wire"
@@ -122,7 +119,9 @@ func (r Rotation) Generate(ctx context.Context, request wire.Request) (wire.Repl
 	var failed *candidate
 	var told string
 	for c := pick(all); c != nil; c = pick(all) {
-		if news := describe(failed, c); news != "" && (failed != c || c.failure.Message != told) {
+		// The same failure is told once, and one that is about to be final not at all.
+		quiet := failed == c && (c.failure.Message == told || r.patience(c) <= r.Patience.Absent)
+		if news := describe(failed, c); news != "" && !quiet {
 			r.Observer.Notice(news)
 		}
 		if failed != nil {
@@ -205,55 +204,6 @@ func (r Rotation) wait(ctx context.Context, c *candidate) error {
 		}
 	}
 	return nil
-}
-
-// describe says what has gone wrong and what happens next, or nothing.
-func describe(failed, next *candidate) string {
-	wait := time.Until(next.Retry)
-	switch {
-	case failed == nil && wait <= 0:
-		return ""
-	case failed == nil:
-		return fmt.Sprintf("%s is cooling down (%s). Trying it in %s.", next.Name(), next.Kind, short(wait))
-	case wait > 0 && failed == next:
-		return fmt.Sprintf("%s. Trying again in %s.", failed.cause(), short(wait))
-	case wait > 0:
-		return fmt.Sprintf("%s. All models are cooling down: trying %s in %s.", failed.cause(), next.Name(), short(wait))
-	}
-	return fmt.Sprintf("%s. Going on with %s.", failed.cause(), next.Name())
-}
-
-// cause is the failure in one line that names the model.
-func (c *candidate) cause() string {
-	return c.Name() + ": " + strings.TrimRight(c.failure.Message, ". ")
-}
-
-// giveUp explains why no model is left, and what to do.
-func giveUp(all []*candidate) error {
-	var causes []string
-	for _, c := range all {
-		cause := c.cause()
-		switch wait := time.Until(c.Retry); {
-		case c.failure.Kind == wire.Auth && c.Provider.Key == "":
-			cause += " (it needs a key: pass --api-key, or set key_env under [providers." + c.Provider.ID + "])"
-		case c.failure.Kind == wire.Auth:
-			cause += " (check " + cmp.Or(c.Provider.KeyOrigin, "the key") + ")"
-		case c.asked() && wait > 0:
-			cause += " (it asked us to wait " + short(wait) + ": try then, or name a --fallback)"
-		}
-		causes = append(causes, cause)
-	}
-	failure := *all[0].failure
-	failure.Message = strings.Join(slices.Compact(causes), "; ")
-	return &failure
-}
-
-// short writes a wait for people, rounded up to the second.
-func short(wait time.Duration) string {
-	if wait >= 10*time.Minute {
-		return strings.TrimSuffix(wait.Round(time.Minute).String(), "0s")
-	}
-	return (wait + time.Second - 1).Truncate(time.Second).String()
 }
 
 // watch makes stream set streamed when anything arrives.

@@ -111,7 +111,7 @@ func TestOneStep(t *testing.T) {
 
 		"a wrong key":        {"a", outcomes{"a": {wrongKey}}, "a@0s", "pa|a: bad key (check P_KEY)"},
 		"a spent quota":      {"a", outcomes{"a": {spent}}, "a@0s", "pa|a: no credit"},
-		"no server":          {"a", outcomes{"a": {unreachable}}, "a@0s a@250ms a@750ms", "pa|a: refused"},
+		"no server":          {"a", outcomes{"a": {unreachable}}, "a@0s a@250ms a@750ms", "pa|a: refused (check the address, and that the server is running)"},
 		"a refusal":          {"a b", outcomes{"a": {refused}}, "a@0s", "pa|a: no such model"},
 		"a wait of days":     {"a", outcomes{"a": {limitedFor(72 * time.Hour)}}, "a@0s", "pa|a: slow down (it asked us to wait 24h0m: try then, or name a --fallback)"},
 		"each cause is told": {"a b", outcomes{"a": {spent}, "b": {wrongKey}}, "a@0s b@0s", "pa|a: no credit; pb|b: bad key (check P_KEY)"},

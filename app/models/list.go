@@ -28,7 +28,10 @@ func (m *Models) List() []protocol.ModelInfo {
 	var infos, problems []protocol.ModelInfo
 	for i := range rotation {
 		info := m.describe(m.catalogue.Settled(rotation[i]))
-		info.Featured, info.Rotation, info.CoolingUntil = true, i+1, m.health.CoolingUntil(rotation[i])
+		info.Featured, info.CoolingUntil = true, m.health.CoolingUntil(rotation[i])
+		if len(rotation) > 1 {
+			info.Rotation = i + 1
+		}
 		if _, failure := m.catalogue.Asked(rotation[i].Provider); isDown(failure) {
 			info.Problem = failure.Error()
 		}

@@ -44,7 +44,7 @@ func newModelsCommand() *cobra.Command {
 			if asJSON {
 				return json.NewEncoder(command.OutOrStdout()).Encode(infos)
 			}
-			return printModels(command.OutOrStdout(), infos)
+			return printModels(command.OutOrStdout(), infos, known.Chosen())
 		},
 	}
 	addModelFlags(command, &options)
@@ -52,7 +52,7 @@ func newModelsCommand() *cobra.Command {
 	return command
 }
 
-func printModels(out io.Writer, infos []protocol.ModelInfo) error {
+func printModels(out io.Writer, infos []protocol.ModelInfo, chosen string) error {
 	var usable, unusable []string
 	for _, info := range infos {
 		name := oneLine(info.Name)
@@ -67,26 +67,29 @@ func printModels(out io.Writer, infos []protocol.ModelInfo) error {
 		if info.InputPrice > 0 {
 			price = fmt.Sprintf("$%.2f / $%.2f", info.InputPrice, info.OutputPrice)
 		}
-		usable = append(usable, strings.Join([]string{name, window, price, rotationNote(info)}, "\t"))
+		usable = append(usable, strings.Join([]string{name, window, price, standing(info, chosen)}, "\t"))
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if len(usable) == 0 {
 		fmt.Fprintln(table, "No model can be used yet. Set one of the keys below, or start a local server.")
 	} else {
-		fmt.Fprintf(table, "MODEL\tCONTEXT\tIN / OUT PER 1M\tROTATION\n%s\n", strings.Join(usable, "\n"))
+		fmt.Fprintf(table, "MODEL\tCONTEXT\tIN / OUT PER 1M\t\n%s\n", strings.Join(usable, "\n"))
 	}
 	fmt.Fprintf(table, "\nNOT USABLE\tWHY\n%s\n", strings.Join(unusable, "\n"))
 	return table.Flush()
 }
 
-func rotationNote(info protocol.ModelInfo) string {
-	switch {
-	case info.Rotation == 0:
-		return ""
-	case info.CoolingUntil.IsZero():
-		return fmt.Sprint(info.Rotation)
+func standing(info protocol.ModelInfo, chosen string) string {
+	var notes []string
+	if info.Name == chosen {
+		notes = append(notes, "in use")
+	} else if info.Rotation > 0 {
+		notes = append(notes, fmt.Sprintf("number %d in the rotation", info.Rotation))
 	}
-	return fmt.Sprintf("%d, cooling for %s", info.Rotation, time.Until(info.CoolingUntil).Round(time.Second))
+	if !info.CoolingUntil.IsZero() {
+		notes = append(notes, "cooling down for "+time.Until(info.CoolingUntil).Round(time.Second).String())
+	}
+	return strings.Join(notes, ", ")
 }
 
 // oneLine makes a server's text safe for a cell of the table.
