@@ -17,7 +17,8 @@ var efforts = []string{"off", "low", "medium", "high"}
 // oneOf returns value in the letter case of the choice that it names.
 func oneOf(what, value string, choices ...string) (string, error) {
 	if value = strings.ToLower(value); !slices.Contains(choices, value) {
-		return "", protocol.Usagef("%s takes %s, not %q", what, strings.Join(choices, ", "), value)
+		last := len(choices) - 1
+		return "", protocol.Usagef("%s takes %s or %s, not %q", what, strings.Join(choices[:last], ", "), choices[last], value)
 	}
 	return value, nil
 }
@@ -64,6 +65,9 @@ func (t *task) setEffort(_ context.Context, command protocol.Command) (protocol.
 }
 
 func (t *task) setVerbose(_ context.Context, command protocol.Command) (protocol.Reply, error) {
+	if command.Text == "" {
+		return say("Verbose: %s.", map[bool]string{true: "on", false: "off"}[t.feed.Status().Screen.Verbose])
+	}
 	verbose, err := oneOf("/verbose", command.Text, "on", "off")
 	if err != nil {
 		return protocol.Reply{}, err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"freegent/app/config"
 	"freegent/app/protocol"
@@ -124,7 +125,7 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 func agentWorkspace(settings *config.Config, name string) (string, error) {
 	agent, known := settings.Settings().Agents[cmp.Or(name, defaultAgent)]
 	if !known && name != "" && name != defaultAgent {
-		return "", protocol.Usagef("there is no agent %q: add [agents.%s] to %s, or choose one of %v", name, name, settings.File, agentNames(settings.Settings()))
+		return "", protocol.Usagef("there is no agent %q: add [agents.%s] to %s, or choose one of %s", name, name, settings.File, strings.Join(agentNames(settings.Settings()), ", "))
 	}
 	if agent.Workspace == "" {
 		return "", nil

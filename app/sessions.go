@@ -16,6 +16,7 @@ func (t *task) store() session.Store { return Sessions(t.storage()) }
 
 // moveTo takes the client to the session that options name.
 func (c *conn) moveTo(ctx context.Context, from *task, command string, options protocol.Options) (protocol.Reply, error) {
+	from.turns.settle()
 	// Leaving the family as its last client would end its work.
 	leaving := !from.family.includes(options.Resume)
 	if leaving && (from.turns.busy() || from.family.busy() && c.engine.clients(from) == 1) {

@@ -45,6 +45,34 @@ type slot struct {
 	stop     context.CancelCauseFunc
 	done     chan struct{}
 	breaking bool
+	// ending is set once nothing is left but tidying up.
+	ending bool
+}
+
+func (s *slot) cancel() {
+	s.ending = true
+	s.stop(errStopped)
+}
+
+// lockSettled locks mu after any turn that is ending has ended. To a user who
+// has seen its last words or stopped it, that turn is over.
+func (ts *turns) lockSettled() {
+	for ts.mu.Lock(); ts.running != nil && ts.running.ending; ts.mu.Lock() {
+		done := ts.running.done
+		ts.mu.Unlock()
+		<-done
+	}
+}
+
+func (ts *turns) settle() {
+	ts.lockSettled()
+	defer ts.mu.Unlock()
+}
+
+func (ts *turns) windDown() {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	ts.running.ending = true
 }
 
 func newTurns(t *task) *turns { return &turns{task: t, held: true} }
@@ -55,7 +83,7 @@ func (ts *turns) mode() string {
 
 // submit stores a message, and returns its id. It starts a turn or joins the queue.
 func (ts *turns) submit(message session.Message, mode string) (int, error) {
-	ts.mu.Lock()
+	ts.lockSettled()
 	defer ts.mu.Unlock()
 	if ts.closed {
 		return 0, errClosed
@@ -183,7 +211,7 @@ func merge(queue []session.Queued) session.Message {
 func (ts *turns) hurry(id int) {
 	ts.urgent = id
 	if ts.running != nil {
-		ts.running.stop(errStopped)
+		ts.running.cancel()
 	}
 	ts.advance()
 }
@@ -203,7 +231,7 @@ func (ts *turns) busy() bool {
 
 // whileIdle runs a command that no turn may overlap. Messages queue meanwhile.
 func (ts *turns) whileIdle(ctx context.Context, command string, run func(context.Context) error) error {
-	ts.mu.Lock()
+	ts.lockSettled()
 	if ts.running != nil {
 		ts.mu.Unlock()
 		return busyError(command)
@@ -245,7 +273,7 @@ func (ts *turns) stop() (done <-chan struct{}, wasRunning bool) {
 	if ts.running == nil {
 		return nil, false
 	}
-	ts.running.stop(errStopped)
+	ts.running.cancel()
 	return ts.running.done, true
 }
 

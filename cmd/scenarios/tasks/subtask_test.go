@@ -98,8 +98,8 @@ func TestLoneWriterWorksInPlaceWithItsOwnContext(t *testing.T) {
 func TestSubtasksGoTwoDeep(t *testing.T) {
 	t.Parallel()
 	p := byTask(t, map[string][]Reply{
-		"go":  {delegate("one"), Text("Done.")},
-		"one": {delegate("two"), Text("One.")},
+		"go":  {Call("subtask", Args{"task": "one", "role": "director"}), Text("Done.")},
+		"one": {Call("subtask", Args{"task": "two", "role": "director"}), Text("One.")},
 		"two": {delegate("three"), Text("Two.")},
 	})
 	p.Agent("-m", "go").WantExit(0)
@@ -145,7 +145,7 @@ func TestUsersSubtaskStaysOpenUntilCompleted(t *testing.T) {
 
 	screen = p.Screen("--resume")
 	screen.Submit("/tasks")
-	screen.WaitFor("INPUT_REQUIRED", "add notes")
+	screen.WaitForLine("add notes", "INPUT_REQUIRED")
 	screen.Press("Down", "Enter")
 	screen.WaitForNo("Hello.")
 	screen.Press("Ctrl+D")

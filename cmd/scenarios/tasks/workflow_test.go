@@ -63,7 +63,7 @@ func TestWorkflowKilledInItsSecondStepResumesThere(t *testing.T) {
 	screen := p.Screen("--resume")
 	screen.WaitFor("stands at step 2 of 2")
 	screen.Ask("/run", "Reviewed.", "The workflow ship passed.")
-	if !p.Request(5).Extends(p.Request(4)) || len(p.Model.Requests()) != 5 {
+	if !slices.Equal(p.Request(5).Texts("tool"), p.Request(4).Texts("tool")) || len(p.Model.Requests()) != 5 {
 		t.Errorf("resumed with %v", p.Request(5).Messages)
 	}
 }
