@@ -59,7 +59,7 @@ func (d *Document) Update(text string, growing bool) {
 		d.settled.blocks = slices.Grow(d.settled.blocks, 3) // so that the tail's don't copy them all
 		d.tail = d.settled
 		// Bare marks are held back until it is clear what they begin.
-		if line != "" && !(growing && strings.Trim(line, " `~-=*#|") == "") {
+		if line != "" && (!growing || strings.Trim(line, " `~-=*#|") != "") {
 			d.tail.scan(text, line)
 		}
 		d.tail.cut(context{})

@@ -17,14 +17,14 @@ import (
 
 func noise(width, height int) image.Image {
 	picture := image.NewGray(image.Rect(0, 0, width, height))
-	rand.NewChaCha8([32]byte{}).Read(picture.Pix)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(picture.Pix)
 	return picture
 }
 
 func thumbnailOf(t *testing.T, width, height int) *Thumbnail {
 	t.Helper()
 	var data bytes.Buffer
-	png.Encode(&data, noise(width, height))
+	_ = png.Encode(&data, noise(width, height))
 	thumbnail, err := Decode(data.Bytes())
 	if err != nil {
 		t.Fatal(err)
@@ -34,8 +34,8 @@ func thumbnailOf(t *testing.T, width, height int) *Thumbnail {
 
 func TestFormats(t *testing.T) {
 	var asJPEG, asGIF bytes.Buffer
-	jpeg.Encode(&asJPEG, noise(40, 20), nil)
-	gif.Encode(&asGIF, noise(40, 20), nil)
+	_ = jpeg.Encode(&asJPEG, noise(40, 20), nil)
+	_ = gif.Encode(&asGIF, noise(40, 20), nil)
 	asWebP, err := os.ReadFile("testdata/red.webp")
 	if err != nil {
 		t.Fatal(err)
@@ -52,7 +52,7 @@ func TestFormats(t *testing.T) {
 
 func TestAHugeImageIsRefusedByItsHeader(t *testing.T) {
 	var data bytes.Buffer
-	gif.Encode(&data, noise(1, 1), nil)
+	_ = gif.Encode(&data, noise(1, 1), nil)
 	binary.LittleEndian.PutUint16(data.Bytes()[6:], 60000)
 	binary.LittleEndian.PutUint16(data.Bytes()[8:], 60000)
 	if _, err := Decode(data.Bytes()); err == nil || !strings.Contains(err.Error(), "too large to show (60000×60000)") {

@@ -76,7 +76,7 @@ func (t *Theme) dark(trueColour bool) {
 			OnAdded: rgb(0x12261a), OnRemoved: rgb(0x2e1619), OnAddedWord: rgb(0x1d4a2a), OnRemovedWord: rgb(0x5c2429),
 		})
 	}
-	t.readable = map[Style]Style{0: Muted, 4: Accent, 12: Accent}
+	t.readable = map[Style]Style{0: Muted, 1: Error, 4: Accent, 12: Accent}
 }
 
 func (t *Theme) light(trueColour bool) {

@@ -8,6 +8,8 @@
 package transcript
 
 import (
+	"slices"
+
 	"freegent/app/protocol"
 	"freegent/panels/markdown"
 	"freegent/panels/style"
@@ -113,7 +115,7 @@ func (l *Log) Empty() bool { return len(l.entries) == 0 }
 
 // LastReply returns the source of the latest reply, cleaned, for copying.
 func (l *Log) LastReply() string {
-	for index := len(l.entries) - 1; index >= 0; index-- {
+	for index := range slices.Backward(l.entries) {
 		if item := l.item(index); item.Kind == protocol.ItemAssistant && item.Text != "" {
 			return style.Clean(item.Text)
 		}

@@ -280,7 +280,7 @@ func TestPages(t *testing.T) {
 
 func TestPictures(t *testing.T) {
 	var data bytes.Buffer
-	png.Encode(&data, image.NewGray(image.Rect(0, 0, 100, 100)))
+	_ = png.Encode(&data, image.NewGray(image.Rect(0, 0, 100, 100)))
 	thumbnail, _ := picture.Decode(data.Bytes())
 	var items []protocol.Item
 	for i := range 8 {
