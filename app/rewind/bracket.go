@@ -193,7 +193,8 @@ func (h *History) checkpoint(ctx context.Context, moment snapshot.Moment) (snaps
 func (h *History) beginCall(ctx context.Context, files []string) (err error) {
 	record := filesRecord{Paths: files}
 	if len(files) > 0 {
-		record.Begin, err = h.store.Capture(files)
+		record.Paths = append(record.Paths, h.store.OtherNames(files, func() { _, _ = h.checkpoint(ctx, snapshot.Before) })...)
+		record.Begin, err = h.store.Capture(record.Paths)
 	} else if record.Begin, err = h.checkpoint(ctx, snapshot.Before); err == nil && record.Begin == "" {
 		record.Uncovered = h.admitUncovered()
 	}

@@ -78,6 +78,15 @@ func TestFileToolsAreCoveredEverywhere(t *testing.T) {
 	f.want(before)
 }
 
+func TestAFileToolsWriteIsUndoneUnderEveryName(t *testing.T) {
+	f := newFixture(t, false)
+	f.sh("mkdir d; echo 1 > a; ln a d/b")
+	before := f.state()
+	f.turn(func() { f.call(func() { f.sh("echo 2 > a") }, "a") })
+	f.rewind(Options{})
+	f.want(before)
+}
+
 func TestPastTheLimitsCommandsStillRun(t *testing.T) {
 	f := newFixture(t, false)
 	f.close()
