@@ -95,14 +95,18 @@ func TestSessionsCommand(t *testing.T) {
 func TestTwoProcessesInOneFolder(t *testing.T) {
 	gate := mockmodel.NewGate()
 	p := newProject(t, shell("echo 1 > first"), mockmodel.Hold(gate).Text("First done."), shell("echo 2 > second"), mockmodel.Text("Second done."))
-	first := p.StartAgent("--json", "-m", "one")
+	first := p.StartAgent("-m", "one")
 	harness.Await(t, "the first session's second request", gate.Reached())
 	p.Run("sessions", "rewind").WantExit(1).WantStderr("open in another")
 	p.Agent("-m", "two").WantExit(0)
 	gate.Release()
-	var result struct{ SessionID string }
-	first.Wait().WantExit(0).JSON(&result)
-	p.Run("sessions", "rewind", result.SessionID).WantExit(0)
+	var sessions []struct{ ID, Title string }
+	first.Wait().WantExit(0)
+	p.Run("sessions", "list", "--json").JSON(&sessions)
+	if len(sessions) != 2 || sessions[0].Title != "one" {
+		t.Fatalf("got %v", sessions)
+	}
+	p.Run("sessions", "rewind", sessions[0].ID).WantExit(0)
 	p.WantNoFile("first")
 	p.WantFile("second", "2\n")
 }
