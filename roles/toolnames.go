@@ -15,7 +15,7 @@ func toolLimits(f *field) (allowed, denied []string, err error) {
 	if f == nil || f.text() == "" {
 		return nil, nil, nil
 	}
-	if all := strings.ToLower(f.text()); all == "*" || all == "all" {
+	if all := strings.ToLower(f.text()); all == "*" || all == "all" || all == "all tools" || all == "inherit" {
 		return nil, nil, nil
 	}
 	node, err := f.node()
@@ -83,6 +83,11 @@ func appendTools(list []string, text string) []string {
 // ourNames translates what other agents call their tools. A name that is
 // nobody's stays as it is, and so allows nothing.
 func ourNames(name string) []string {
+	if group, member, grouped := strings.Cut(name, "/"); grouped && slices.Contains([]string{"read", "edit", "search", "execute", "web"}, group) {
+		if name = group; member == "createfile" {
+			name = "write"
+		}
+	}
 	switch foldKey(name) {
 	case "shell", "bash", "execute", "terminal", "runcommands", "runshellcommand":
 		return []string{"shell", "job"}

@@ -111,6 +111,8 @@ func findReplacements(text, old, new string, all bool) (found []replacement, loo
 		return nil, false, notFound(text, old, new)
 	case len(found) > 1 && !all:
 		return nil, false, ambiguous(text, found)
+	case len(found)*(len(new)-len(old)) > maxEditSize:
+		return nil, false, fmt.Errorf("old_string matches %d places, and the file would grow by over %s", len(found), byteSize(maxEditSize))
 	}
 	return found, loose, nil
 }

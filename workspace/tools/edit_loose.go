@@ -21,7 +21,11 @@ func looseReplacements(text, old, new string, all bool) []replacement {
 	unit := indentUnit(text)
 	var found []replacement
 	previousEnd := 0
-	for _, at := range indexAll(squeezed, wanted, all) {
+	starts := indexAll(squeezed, wanted, all)
+	if !all && len(starts) > maxPlacesNamed {
+		return nil // there may be more, so none is known to be the only one
+	}
+	for _, at := range starts {
 		start, end := int(origins[at]), int(origins[at+len(wanted)-1])+1
 		if splitsWord(text, start) || splitsWord(text, end) {
 			continue
@@ -87,15 +91,14 @@ func fitReplacement(text string, start, end int, old, new, unit string) replacem
 	if startsLine {
 		start = lineStart
 	}
-	if rest := strings.TrimLeft(text[end:], blanks); new == "" && startsLine && strings.Contains(after, "\n") && strings.HasPrefix(rest, "\n") {
-		return replacement{start, len(text) - len(rest) + 1, ""}
-	}
 	if after != "" {
 		new = strings.TrimRight(new, blanks)
 	}
 	for range strings.Count(after, "\n") {
 		if body, ok := strings.CutSuffix(new, "\n"); ok {
 			new = strings.TrimRight(body, blanks)
+		} else if rest := strings.TrimLeft(text[end:], blanks); strings.HasPrefix(rest, "\n") {
+			end = len(text) - len(rest) + 1 // a line end that new leaves out
 		}
 	}
 	return replacement{start, end, reindent(text[start:end], old, new, unit, startsLine)}
@@ -151,7 +154,7 @@ func (m *indentMap) findModelUnit(lines []string) {
 		m.modelUnit = (most - least) / levels
 		return
 	}
-	m.modelUnit = smallestStep(lines)
+	m.modelUnit = min(smallestStep(lines), tabWidth)
 }
 
 func (m *indentMap) translate(width int) string {

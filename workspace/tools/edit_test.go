@@ -35,6 +35,7 @@ func TestEditChangesOnlyTheMatch(t *testing.T) {
 		{"a shallower line", "a:\n\tb:\n\t\tc\n", "        c\n", "        c\n    d\n", "a:\n\tb:\n\t\tc\n\td\n"},
 		{"kept lines keep their spacing", "\ta   = 1  \r\n\tbcd = 2\r\n", "  a = 1\n  bcd = 2", "  a = 1\n  bcd = 3", "\ta   = 1  \r\n\tbcd = 3\r\n"},
 		{"a loose deletion", "a\n\tb\nc\n", "    b\n", "", "a\nc\n"},
+		{"a blank line replaced", "\ta\n\nb\n", "  a\n\n", "  a\n  c\n", "\ta\n\tc\nb\n"},
 		{"loose within a line", "x = f(a,b) // c\n", "f(a, b)", "g(a, b)", "x = g(a, b) // c\n"},
 		{"a blank line forgotten", "\ta\n\n\tb\n", "\ta\n\tb", "\ta\n\tc", "\ta\n\tc\n"},
 		{"a recipe", "all:\n\tgo build\n", "all:\n    go build", "all:\n    go vet\n    go build", "all:\n\tgo vet\n\tgo build\n"},

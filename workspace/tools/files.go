@@ -124,6 +124,9 @@ func (t fileTools) explain(ctx context.Context, path string, err error) error {
 	return fmt.Errorf("%s %w", name, err)
 }
 
+// plain is a result that the user sees as the model does.
+func plain(text string) Result { return Result{Text: text, Shown: text} }
+
 func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun

@@ -85,5 +85,5 @@ func listing(names []string) Result {
 	if shown < len(names) {
 		text += fmt.Sprintf("\n[%d more of %d are left out. Use glob with a narrower pattern or path.]", len(names)-shown, len(names))
 	}
-	return Result{Text: text, Shown: text}
+	return plain(text)
 }

@@ -110,6 +110,5 @@ func (r *grepReport) result() Result {
 	if r.stopped {
 		text += "\n[The search stopped here: more files match.]"
 	}
-	text = strings.TrimSuffix(text, "\n")
-	return Result{Text: text, Shown: text}
+	return plain(strings.TrimSuffix(text, "\n"))
 }

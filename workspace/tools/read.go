@@ -114,7 +114,7 @@ func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, 
 	}
 	switch {
 	case lines.number == 0:
-		return Result{Text: "(The file is empty.)", Shown: "empty"}, nil
+		return plain("(The file is empty.)"), nil
 	case last == 0 && size > maxReadScan:
 		return Result{}, fmt.Errorf("has %s, and read stops after %s. Use a shell command such as tail", byteSize(size), byteSize(maxReadScan))
 	case last == 0:
@@ -124,7 +124,7 @@ func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, 
 	case size > maxReadScan:
 		fmt.Fprintf(&text, "[Lines %d-%d %s. For the rest, use a shell command.]", first, last, total)
 	}
-	return Result{Text: strings.TrimSuffix(text.String(), "\n"), Shown: fmt.Sprintf("%d-%d %s", first, last, total)}, nil
+	return plain(strings.TrimSuffix(text.String(), "\n")), nil
 }
 
 func (t fileTools) listFolder(path string) (Result, error) {
@@ -147,7 +147,7 @@ func (t fileTools) listFolder(path string) (Result, error) {
 		names = append(names, name)
 	}
 	if len(names) == 0 {
-		return Result{Text: "(The folder is empty.)", Shown: "empty"}, err
+		return plain("(The folder is empty.)"), err
 	}
 	slices.Sort(names)
 	return listing(names), err

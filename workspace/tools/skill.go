@@ -25,7 +25,7 @@ func Skill(skills Skills) (Tool, bool) {
 		Subject:     SubjectOf("name"),
 		Run: withArguments(func(_ context.Context, _ Call, args arguments) (Result, error) {
 			text, err := skills.Open(args.Name, args.File)
-			return Result{Text: text}, err
+			return plain(text), err
 		}),
 	}, catalogue != ""
 }

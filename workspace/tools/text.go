@@ -46,6 +46,7 @@ type view struct {
 	text, raw string
 	// shifts has an entry after each place where the two differ.
 	shifts []shift
+	isUTF8 bool
 }
 
 type shift struct{ text, raw int }
@@ -57,8 +58,8 @@ type replacement struct {
 }
 
 func newView(raw string) view {
-	v := view{text: raw, raw: raw}
-	if utf8.ValidString(raw) && !strings.Contains(raw, "\r\n") {
+	v := view{text: raw, raw: raw, isUTF8: utf8.ValidString(raw)}
+	if v.isUTF8 && !strings.Contains(raw, "\r\n") {
 		return v
 	}
 	var text strings.Builder
@@ -140,7 +141,7 @@ func (e *lineEnds) isCRLF(at int) bool {
 
 // withUnreadableBytes gives each U+FFFD in text the byte that it stood for in replaced.
 func (v view) withUnreadableBytes(text, replaced string) (string, error) {
-	if !strings.Contains(text, unreadable) || utf8.ValidString(v.raw) {
+	if v.isUTF8 || !strings.Contains(text, unreadable) {
 		return text, nil
 	}
 	parts := strings.Split(text, unreadable)
