@@ -97,6 +97,6 @@ func commandHelp() (entries []commandEntry) {
 	return append(entries,
 		commandEntry{usage: "!COMMAND", help: "Run it in your own shell; its output joins the chat"},
 		commandEntry{usage: "!!COMMAND", help: "The same, but the model does not see it"},
-		commandEntry{usage: "@FILE", help: "Attach a file or an image to the message"},
+		commandEntry{usage: "@FILE", help: "Name a file in the message; an image is attached"},
 	)
 }

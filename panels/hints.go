@@ -1,6 +1,9 @@
 package panels
 
-import "freegent/panels/style"
+import (
+	"freegent/app/protocol"
+	"freegent/panels/style"
+)
 
 // hint says what an action's key does just now.
 type hint struct {
@@ -82,13 +85,21 @@ func (k *keymap) hintRow(hints []hint, width int) (row style.Line) {
 // sendOffer says what Enter does with the draft.
 func (w *window) sendOffer() string {
 	key := w.keys.label(actSend)
+	_, _, isSlash := protocol.ParseSlash(w.input.Text())
+	_, _, isShell := parseShell(w.input.Text())
 	switch {
 	case key == "" || w.pane() != nil && w.input.Empty():
 		return ""
+	case isSlash:
+		return key + " to run"
+	case isShell:
+		return key + " to run in your shell"
 	case w.answersByMessage():
 		return key + " to answer"
 	case w.status.Busy() && (w.status.QueueMode == "followup" || w.status.QueueMode == "collect"):
 		return key + " to queue"
+	case w.input.author != "":
+		return key + " to send as " + w.input.author
 	}
 	return key + " to send"
 }

@@ -92,9 +92,6 @@ func (in *inputLine) draw(send string, focused bool, width, height int) page {
 	}
 	result.rows = style.Hang(result.rows, prompt, styled(style.Spaces(prompt.Width()), style.Plain))
 
-	if in.author != "" && send != "" {
-		send += " as " + in.author
-	}
 	last := &result.rows[len(result.rows)-1]
 	if offer := label(send, style.Muted); focused && send != "" && last.Width()+offer.Width()+4 <= width {
 		*last = style.Spread(*last, offer, width-1)

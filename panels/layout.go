@@ -1,6 +1,8 @@
 package panels
 
 import (
+	"path"
+
 	"freegent/panels/style"
 	"freegent/panels/terminal"
 )
@@ -53,6 +55,9 @@ func (w *window) draw(bounds terminal.Area) frame {
 	w.logHeight = int(left) + len(menu)
 	sideWidth := w.side.width(width)
 	log, side := w.log.Rows(width-sideWidth, w.logHeight), w.drawSide(sideWidth, int(left))
+	if w.log.Empty() && w.status.Model != "" {
+		log = paragraph("\nDescribe what to build or fix in "+path.Base(w.status.Workspace)+".", style.Muted, width-sideWidth)
+	}
 	hints := w.flash
 	if hints == nil {
 		hints = w.keys.hintRow(w.hints(pane, search, side), width)

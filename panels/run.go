@@ -62,8 +62,8 @@ func run(ctx context.Context, config Config, openTerminal func() (*terminal.Term
 	defer func() {
 		s.dropPictures()
 		term.Close()
-		if err = errors.Join(err, s.window.close()); err == nil && input.failure != nil {
-			err = fmt.Errorf("save the draft and the input history: %w", input.failure)
+		if err = errors.Join(err, s.window.close()); err == nil {
+			err = input.failure
 		}
 	}()
 	s.window.listen(s.apply, func(err error) {
@@ -99,7 +99,7 @@ func newScreen(config Config, term *terminal.Terminal, engine *link, input *inpu
 		s.apply(event)
 	}
 	if input.failure != nil {
-		w.note(protocol.ItemWarning, "Drafts and the input history are not being kept: "+input.failure.Error())
+		w.note(protocol.ItemWarning, input.failure.Error())
 	}
 	switch {
 	case config.Prompt == "":

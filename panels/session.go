@@ -21,8 +21,15 @@ type session struct {
 	replied func(protocol.Reply)
 }
 
-// run sends a command in its turn, and shows what comes back.
-func (s *session) run(command protocol.Command) { s.ordered(command, s.show) }
+// run sends a command in its turn, and shows what comes back under its name.
+func (s *session) run(command protocol.Command) {
+	s.ordered(command, func(reply protocol.Reply, err error) {
+		if _, isSlash := protocol.FindSlash(command.Name); isSlash && (err != nil || reply.Text+reply.Diff != "") {
+			s.note(protocol.ItemNotice, "> "+asTyped(command))
+		}
+		s.show(reply, err)
+	})
+}
 
 // show puts a reply, or the error in its place, in this client's log alone.
 func (s *session) show(reply protocol.Reply, err error) {

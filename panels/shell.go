@@ -3,6 +3,7 @@ package panels
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"freegent/app/client"
@@ -11,6 +12,17 @@ import (
 
 // shellRun is a command of the user's own that is running.
 type shellRun struct{ cancel context.CancelFunc }
+
+// parseShell recognises !command and !!command. Input of several lines is a message.
+func parseShell(draft string) (command string, private, ok bool) {
+	command, ok = strings.CutPrefix(strings.TrimLeft(draft, " \t"), "!")
+	if !ok || strings.Contains(command, "\n") {
+		return "", false, false
+	}
+	command, private = strings.CutPrefix(command, "!")
+	command = strings.TrimSpace(command)
+	return command, private, command != ""
+}
 
 // runShell runs a command on this machine, with its output live in the log.
 // Unless it is private, the engine's own item then takes that one's place.

@@ -14,9 +14,7 @@ func (s *screen) submit() {
 	w := s.window
 	draft := w.input.Text()
 	slash, args, isSlash := protocol.ParseSlash(draft)
-	command, isShell := strings.CutPrefix(strings.TrimLeft(draft, " \t"), "!")
-	command, private := strings.CutPrefix(command, "!")
-	isShell = isShell && strings.TrimSpace(command) != "" && !strings.Contains(command, "\n")
+	command, private, isShell := parseShell(draft)
 
 	switch {
 	case strings.TrimSpace(draft) == "":
@@ -29,7 +27,7 @@ func (s *screen) submit() {
 		return
 	case isShell:
 		w.input.take()
-		w.runShell(strings.TrimSpace(command), s.config.Options.Workspace, private)
+		w.runShell(command, s.config.Options.Workspace, private)
 	case w.status.Model == "":
 		w.open(firstRun)
 		return
@@ -75,10 +73,24 @@ func (s *screen) slash(slash protocol.Slash, args string) {
 		w.open(slash.Name)
 	case slash.Name == "stop":
 		w.stop()
-	case slash.Name == "break" || slash.Name == "btw":
+	case slash.Name == "break":
 		w.urgent(command, w.show)
+	case slash.Name == "btw":
+		w.urgent(command, w.showAside(args))
 	default:
 		w.run(command)
+	}
+}
+
+// showAside shows a side question once it is answered, so that the two stand
+// together among whatever the turn has written meanwhile.
+func (w *window) showAside(question string) replyHandler {
+	w.say("Asking on the side…", style.Muted)
+	return func(reply protocol.Reply, err error) {
+		if w.flash = nil; question != "" {
+			w.log.Add(protocol.Item{Kind: protocol.ItemUser, Author: "/btw", Text: question})
+		}
+		w.show(reply, err)
 	}
 }
 
@@ -88,7 +100,7 @@ func (s *screen) copy(text string) {
 		copied := client.Copy(w.ctx, style.Clean(text))
 		w.Post(func() {
 			s.terminal.Send(copied.Sequence)
-			w.say(copied.Notice, style.Success)
+			w.say(copied.Notice, style.Bold)
 		})
 	})
 }

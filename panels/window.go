@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"freegent/app/protocol"
+	"freegent/panels/composer"
 	"freegent/panels/style"
 	"freegent/panels/transcript"
 )
@@ -50,6 +51,7 @@ func newWindow(link *link, keys *keymap, input *inputLine) *window {
 	w.replied = func(reply protocol.Reply) {
 		if reply.Recall != "" {
 			w.input.Remember(reply.Recall)
+			w.say(w.keys.label(action(composer.Earlier))+" brings your message back", style.Accent)
 		}
 		w.refreshPanel()
 	}
