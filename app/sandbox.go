@@ -39,7 +39,7 @@ func newBounds(t *task) (*bounds, error) {
 	mode := policy.Mode(cmp.Or(t.options.Sandbox, t.config.Settings().Sandbox.Mode))
 	b := &bounds{task: t, settled: make(chan struct{}), approver: &approval.Approver{
 		Yes: t.options.Yes, Config: t.config, Project: t.origin(), Mask: t.project.masker.Mask,
-		Warn: func(text string) { t.notify(protocol.ItemWarning, text) },
+		Warn: func(text string) { t.mention(protocol.ItemWarning, text) },
 	}}
 	if t.options.Interactive {
 		b.approver.Desk = t.desk

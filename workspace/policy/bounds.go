@@ -54,6 +54,10 @@ func (p *Policy) Bounds(command string, permit Permit) (Bounds, error) {
 		p.mu.Lock()
 		bounds.Shown = slices.Clone(p.temp.shown)
 		p.mu.Unlock()
+		if !slices.Equal(bounds.Shown, []string{base}) {
+			// The rule would reach the sockets in what shows through.
+			bounds.Sockets = slices.DeleteFunc(bounds.Sockets, func(path string) bool { return path == bounds.Tmp })
+		}
 	}
 	return bounds, nil
 }
