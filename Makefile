@@ -9,6 +9,8 @@ GOLANGCI := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_VERSION)
 
 # Without cgo the binary is static, and building needs no C compiler.
 export CGO_ENABLED := 0
+# Property tests are repeatable. Pass another seed to explore, or 0 for a random one.
+export RAPID_SEED ?= 1
 
 .PHONY: build run test test-race test-live lint install clean
 

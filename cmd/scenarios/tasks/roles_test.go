@@ -112,7 +112,7 @@ func TestPlanShowsInStatusAndGoesWithARewind(t *testing.T) {
 	screen.Submit("/status")
 	screen.WaitForLine("Plan ", "1 of 2 done")
 	screen.Submit("/rewind")
-	screen.WaitForNo("Planned.")
+	screen.WaitFor("Rewound")
 	screen.Submit("/status")
 	screen.WaitFor("awaiting-next-message")
 	screen.WaitForNo("1 of 2 done")

@@ -153,7 +153,7 @@ func TestUsersSubtaskStaysOpenUntilCompleted(t *testing.T) {
 	screen.WaitUntilIdle()
 	p.WantFile("notes", "noted\n")
 	screen.Submit("/rewind")
-	screen.WaitForNo("Merged: notes.")
+	screen.WaitFor("Rewound")
 	p.WantNoFile("notes")
 	screen.Submit("/complete")
 	screen.WaitFor("COMPLETED")

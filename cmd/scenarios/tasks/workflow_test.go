@@ -37,7 +37,7 @@ func TestWorkflowRetriesItsCheckAndGivesEachStepAFreshContext(t *testing.T) {
 		t.Errorf("after the workflow, the model was sent %v", after.Messages)
 	}
 	screen.Submit("/rewind 2")
-	screen.WaitForNo("Looks right.")
+	screen.WaitFor("Rewound")
 	p.WantNoFile("feature")
 }
 
