@@ -9,8 +9,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 )
 
-// varying is what differs between runs of one scenario. A value that is set
-// against the right edge takes the spaces before it too, as its width varies.
+// varying is what differs between runs of one scenario. A card's time and the
+// token rate go altogether, since a quick machine shows none.
 var varying = []struct {
 	pattern *regexp.Regexp
 	stand   string
@@ -21,7 +21,9 @@ var varying = []struct {
 	{regexp.MustCompile(`\b[0-9a-f]{8,}\b`), "ID"},
 	{regexp.MustCompile(`\b\d+:\d\d(:\d\d)?\b`), "CLOCK"},
 	{regexp.MustCompile(`\b\d+(\.\d+)? ?m?s\b`), "TIME"},
-	{regexp.MustCompile(`(?m) {2,}((exit \d+ · )?TIME)$`), "  $1"},
+	{regexp.MustCompile(`(?m)( ·| +) TIME$`), ""},
+	{regexp.MustCompile(`(?m) {2,}(exit \d+)$`), "  $1"},
+	{regexp.MustCompile(` [\d.]+[KM]?/s`), ""},
 	{regexp.MustCompile(`([↑↓]|ctx )[\d.]+[KM]?`), "${1}N"},
 }
 

@@ -249,7 +249,7 @@ var commandScenarios = map[string]func(*scene){
 	"status": func(s *scene) { s.run("/status", "awaiting-next-message", "Effort", "director") },
 	"context": func(s *scene) {
 		s.say("hello")
-		s.run("/context", "Tools")
+		s.run("/context", "Tool definitions", "System prompt")
 	},
 	"complete": func(s *scene) {
 		s.say("hello")

@@ -120,7 +120,7 @@ func (s *scene) draft() string {
 			before := ansi.Truncate(line+strings.Repeat(" ", cursor.Column), cursor.Column, "")
 			line = before + "|" + ansi.TruncateLeft(line, cursor.Column, "")
 		}
-		rows = slices.Insert(rows, 0, ansi.TruncateLeft(line, len("> "), ""))
+		rows = slices.Insert(rows, 0, ansi.TruncateLeft(line, len(" > "), ""))
 	}
 	return strings.Join(rows, "\n")
 }

@@ -18,7 +18,6 @@ func TestSnapshots(t *testing.T) {
 		folder := fmt.Sprintf("%dx%d", size.Columns, size.Rows)
 		t.Run(folder, func(t *testing.T) {
 			s := newScene(t, mock.Reasoning("The bound looks wrong.").Call("read", mock.Args{"path": "sum.go"}), fixSum, mock.Text(summary))
-			s.Model.SetWindow(128_000)
 			s.Write("sum.go", brokenSum)
 			s.Write("sum_test.go", sumTest)
 			s.Write("docs/usage.md", "")
