@@ -33,7 +33,7 @@ func EditDraft(ctx context.Context, text string) (string, error) {
 	// As in git, the shell reads the variable, so it may hold arguments and quotes.
 	// It then makes way, so that signals reach the editor alone.
 	editor := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), "vi")
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", "exec env "+editor+` "$@"`, "sh", path)
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", "exec /usr/bin/env "+editor+` "$@"`, "sh", path)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second

@@ -74,7 +74,7 @@ func (c *Composer) OfferFiles(query string, files []protocol.FileInfo) {
 
 func (c *Composer) closeMenu() { c.completion = completion{} }
 
-// updateMenu follows an edit or a move of the caret.
+// updateMenu follows an edit.
 func (c *Composer) updateMenu() {
 	old, now := c.completion, c.editor.wordAtCaret()
 	if now == old.word {

@@ -58,7 +58,7 @@ func (c *Composer) enter(insert func(*Editor, string) error, text string) error 
 }
 
 // Do is Editor.Do, with the operations above. While a menu is open, Up and
-// Down move its marker.
+// Down move its marker. On a recalled entry, Clear goes back to the draft.
 func (c *Composer) Do(op Op) bool {
 	if c.search != nil && c.doInSearch(op) {
 		return true
@@ -68,6 +68,10 @@ func (c *Composer) Do(op Op) bool {
 		return c.recall(c.history.back + 1)
 	case Later:
 		return c.recall(c.history.back - 1)
+	case Clear:
+		if c.recall(0) {
+			return true
+		}
 	case SearchHistory:
 		c.startSearch()
 		return true
@@ -75,9 +79,14 @@ func (c *Composer) Do(op Op) bool {
 	if c.doInMenu(op) {
 		return true
 	}
+	before := c.editor.text
 	done := c.editor.Do(op)
-	if done {
+	switch {
+	case c.editor.text != before:
 		c.updateMenu()
+	case done:
+		// A menu that opened as the caret passed by would take the arrows.
+		c.closeMenu()
 	}
 	return done
 }

@@ -28,6 +28,7 @@ func TestHistorySearchAndCommands(t *testing.T) {
 		"stops at the oldest":       {[]any{Earlier, Earlier, Earlier, Earlier, Earlier}, "fix the tests"},
 		"keeps the draft":           {[]any{"draft", Left, Earlier, Later, "x"}, "drafxt"},
 		"keeps edits of an entry":   {[]any{Earlier, "!", Earlier, Later}, "commit!"},
+		"clear uncovers the draft":  {[]any{"draft", Earlier, Clear}, "draft"},
 		"search":                    {[]any{SearchHistory, "test"}, "run Tests"},
 		"search passes repeats":     {[]any{SearchHistory, "test", SearchHistory}, "fix the tests"},
 		"search with a capital":     {[]any{SearchHistory, "Test", SearchHistory}, "run Tests"},
@@ -65,6 +66,22 @@ func TestSubmittingARecalledEntryBringsTheDraftBack(t *testing.T) {
 	}
 	if c.Submit(); !c.Empty() || c.Do(Undo) {
 		t.Errorf("left %q", c.Text())
+	}
+}
+
+func TestAnEditedEntryAndTheDraftUnderItAreBothKept(t *testing.T) {
+	var c Composer
+	c.Remember("entry")
+	if play(t, &c, "draft", Earlier, "!"); c.Draft() != "draft\nentry!" {
+		t.Errorf("got %q", c.Draft())
+	}
+}
+
+func TestMovingPastAFileOpensNoMenu(t *testing.T) {
+	var c Composer
+	play(t, &c, "@a\nxx", Up)
+	if query, ok := c.FileQuery(); ok {
+		t.Errorf("asks for %q", query)
 	}
 }
 

@@ -43,13 +43,22 @@ func (c *Composer) Remember(text string) {
 	}
 }
 
-// Draft returns the text that a crash would lose: the input line's, unless it
-// only shows an entry of the history.
+// Draft returns the text that a crash would lose: the draft, also while an
+// entry of the history covers it, and then that entry too if it has been edited.
 func (c *Composer) Draft() string {
-	if h := &c.history; h.back > 0 && len(c.editor.undo.done) == 0 {
-		return h.covered[0].text
+	covered := c.history.covered[0].text
+	switch {
+	case !c.holdsOwnText():
+		return covered
+	case covered == "":
+		return c.editor.text
 	}
-	return c.editor.text
+	return covered + "\n" + c.editor.text
+}
+
+// holdsOwnText reports whether the editor shows the draft or an edited entry.
+func (c *Composer) holdsOwnText() bool {
+	return c.history.back == 0 || len(c.editor.undo.done) > 0
 }
 
 // recall shows another place of the history.
@@ -58,7 +67,7 @@ func (c *Composer) recall(back int) bool {
 	if back < 0 || back > len(h.entries) || back == h.back {
 		return false
 	}
-	if len(c.editor.undo.done) > 0 {
+	if c.holdsOwnText() {
 		if h.covered == nil {
 			h.covered = map[int]Editor{}
 		}
