@@ -42,6 +42,7 @@ func TestAFailingTestIsFixedExportedResumedAndRewound(t *testing.T) {
 
 	s.open("--yes").run("/resume 1", "The test is green.")
 	s.Submit("/rewind")
+	s.WaitForLine("restored", "sum.go")
 	s.WaitForNo("The test is green.", "go test")
 	s.WantFile("sum.go", brokenSum)
 	if !s.Exists(exports[0]) {

@@ -67,6 +67,13 @@ func TestKeysMeantForTheDraftDoNotAnswer(t *testing.T) {
 	s.wantRequests(1)
 }
 
+func TestAPlainMessageNeverAnswersAnApproval(t *testing.T) {
+	s := newScene(t, mock.Call("shell", mock.Args{"command": "touch made", "escalate": "to try it"})).open()
+	s.run("go", "to try it", "waiting for your answer")
+	s.run("yes", "queued 1: yes", "waiting for your answer")
+	s.WantNoFile("made")
+}
+
 func TestStoppingClosesTheQuestion(t *testing.T) {
 	s := newScene(t).open()
 	s.beAsked(colour)

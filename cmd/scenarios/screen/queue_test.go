@@ -93,6 +93,14 @@ func TestStoppingKeepsTheQueue(t *testing.T) {
 	s.wantMessages(2, "begin", "first")
 }
 
+func TestANewMessageSetsAHeldQueueGoing(t *testing.T) {
+	s, gate := queueTwo(t, "followup", "after this turn")
+	s.Press("Alt+X")
+	s.wantStopped(gate)
+	s.Submit("new")
+	s.wantMessages(4, "begin", "new", "first", "second")
+}
+
 func TestTheQueueSurvivesAKill(t *testing.T) {
 	s, _ := queueTwo(t, "followup", "after this turn")
 	s.Signal(syscall.SIGKILL)
