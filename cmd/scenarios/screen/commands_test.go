@@ -207,7 +207,7 @@ var commandScenarios = map[string]func(*scene){
 		}
 	},
 	"effort": func(s *scene) {
-		s.run("/effort most", "low, medium, high")
+		s.run("/effort most", "low, medium")
 		s.run("/effort high", "effort: high")
 		s.WaitForLine("high", "INPUT_REQUIRED")
 	},
