@@ -10,12 +10,10 @@ import (
 	"freegent/providers/wire"
 )
 
-// describe says what has gone wrong and what happens next, or nothing.
+// describe says what has gone wrong and what happens next.
 func describe(failed, next *candidate) string {
 	wait := time.Until(next.Retry)
 	switch {
-	case failed == nil && wait <= 0:
-		return ""
 	case failed == nil:
 		return fmt.Sprintf("%s is cooling down (%s). Trying it in %s.", next.Name(), next.Kind, short(wait))
 	case wait > 0 && failed == next:

@@ -73,6 +73,17 @@ func (h *Health) Forgive(choice Choice) {
 	h.folder.remove(choice.identity()...)
 }
 
+// hasMet reports whether this process has met the model's cool-down before. One
+// from an earlier run has yet to be explained to the user.
+func (h *Health) hasMet(choice Choice) bool {
+	stored := h.get(choice)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	_, met := h.cooling[choice]
+	h.cooling[choice] = stored
+	return met
+}
+
 // hasAnswered tells a server that has gone away from one that never was there.
 func (h *Health) hasAnswered(p *Provider) bool {
 	h.mu.Lock()

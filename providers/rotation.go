@@ -121,8 +121,11 @@ func (r Rotation) Generate(ctx context.Context, request wire.Request) (wire.Repl
 	for c := pick(all); c != nil; c = pick(all) {
 		// The same failure is told once, and one that is about to be final not at all.
 		quiet := failed == c && (c.failure.Message == told || r.patience(c) <= r.Patience.Absent)
-		if news := describe(failed, c); news != "" && !quiet {
-			r.Observer.Notice(news)
+		switch {
+		case failed != nil && !quiet, failed == nil && time.Until(c.Retry) > 0:
+			r.Observer.Notice(describe(failed, c))
+		case failed == nil && c != all[0] && !r.Health.hasMet(all[0].Choice):
+			r.Observer.Notice(fmt.Sprintf("%s is cooling down (%s), so %s stands in.", all[0].Name(), all[0].Kind, c.Name()))
 		}
 		if failed != nil {
 			told = failed.failure.Message

@@ -13,33 +13,16 @@ import (
 
 // start makes the first choice.
 func (m *Models) start() error {
-	options, stored := m.options, m.stored
+	options := m.options
 	if options.APIURL != "" && !config.IsAddress(options.APIURL) {
 		return errors.New("--api-url must be an http or https address, such as http://localhost:8080/v1")
 	}
 	m.directory = m.newDirectory()
-	named, model, err := m.namedProvider()
-	if err != nil {
-		return err
-	}
-	if named != nil && (options.APIURL != "" || options.APIKey != "") {
+	if named, _, _ := m.namedProvider(); named != nil && (options.APIURL != "" || options.APIKey != "") {
 		m.flagged = named.ID
 		m.directory = m.newDirectory()
-		named = m.directory.Find(named.ID)
 	}
-
-	var choice providers.Choice
-	switch {
-	case options.KeepModel != "":
-		choice, err = m.resolve(options.KeepModel, nil)
-	case named != nil:
-		choice = m.directory.Choose(named, cmp.Or(model, m.usualModel(named, stored)))
-	case options.Model != "":
-		usual, _ := m.usual()
-		choice, err = m.resolve(options.Model, usual.Provider)
-	default:
-		choice, err = m.resumed(stored)
-	}
+	choice, err := m.wanted()
 	if err == nil {
 		err = m.use(choice)
 	}
@@ -51,6 +34,22 @@ func (m *Models) start() error {
 		return nil
 	}
 	return err
+}
+
+// wanted returns the model that the flags, the session or the settings ask for.
+func (m *Models) wanted() (providers.Choice, error) {
+	switch named, model, err := m.namedProvider(); {
+	case err != nil:
+		return providers.Choice{}, err
+	case m.options.KeepModel != "":
+		return m.resolve(m.options.KeepModel, nil)
+	case named != nil:
+		return m.directory.Choose(named, cmp.Or(model, m.usualModel(named, m.stored))), nil
+	case m.options.Model != "":
+		usual, _ := m.usual()
+		return m.resolve(m.options.Model, usual.Provider)
+	}
+	return m.resumed(m.stored)
 }
 
 // unusable is a failure that the first-run page can mend.

@@ -29,23 +29,24 @@ func (m *Models) Providers() []protocol.ProviderInfo {
 // SaveSetup stores the first-run choice and starts using it. A key that its
 // provider refuses is not stored.
 func (m *Models) SaveSetup(ctx context.Context, setup protocol.Setup) error {
-	name := setup.Model
 	if setup.Provider != "" {
-		id, err := m.saveKey(ctx, setup.Provider, strings.TrimSpace(setup.Key))
-		if err != nil {
+		if err := m.saveKey(ctx, setup.Provider, strings.TrimSpace(setup.Key)); err != nil {
 			return usage(err)
 		}
-		if name == "" {
-			name = id + "|"
-		}
-	}
-	if name == "" {
+	} else if setup.Model == "" {
 		return protocol.Usagef("choose a model, or a provider and its key")
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.directory = m.newDirectory()
-	choice, err := m.resolve(name, nil)
+	var choice providers.Choice
+	var err error
+	if provider := m.directory.Find(setup.Provider); setup.Model != "" {
+		choice, err = m.resolve(setup.Model, provider)
+	} else if choice, err = m.wanted(); err != nil || choice.Provider != provider {
+		// The key is not the one that the flags or the session were missing.
+		choice, err = m.directory.Choose(provider, m.usualModel(provider, "")), nil
+	}
 	if err == nil {
 		err = m.use(choice)
 	}
@@ -55,20 +56,20 @@ func (m *Models) SaveSetup(ctx context.Context, setup protocol.Setup) error {
 	return usage(err)
 }
 
-func (m *Models) saveKey(ctx context.Context, id, key string) (string, error) {
+func (m *Models) saveKey(ctx context.Context, id, key string) error {
 	m.mu.Lock()
 	known, err := m.directory.Need(id)
 	m.mu.Unlock()
 	switch {
 	case err != nil:
-		return "", err
+		return err
 	case len(known.KeyVariables) == 0:
-		return "", fmt.Errorf("%s takes no key", known.ID)
+		return fmt.Errorf("%s takes no key", known.ID)
 	case key == "" && known.Key != "":
-		return known.ID, nil
+		return nil
 	}
 	if err := config.CheckKey(key); err != nil {
-		return "", err
+		return err
 	}
 	trial := *known
 	trial.Key = key
@@ -77,10 +78,10 @@ func (m *Models) saveKey(ctx context.Context, id, key string) (string, error) {
 	// Other failures say nothing about the key: the user may be offline, or the
 	// key may be one that is not allowed to list models.
 	if failure, ok := errors.AsType[*wire.Error](providers.NewCatalogue("").Refresh(ctx, &trial)); ok && failure.Kind == wire.Auth && failure.Status != http.StatusForbidden {
-		return "", fmt.Errorf("%s refused that key: %w", known.ID, failure)
+		return fmt.Errorf("%s refused that key: %w", known.ID, failure)
 	}
 	if errors.Is(ctx.Err(), context.Canceled) {
-		return "", ctx.Err()
+		return ctx.Err()
 	}
-	return known.ID, m.config.SaveKey(known.KeyVariables[0], key)
+	return m.config.SaveKey(known.KeyVariables[0], key)
 }
