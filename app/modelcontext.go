@@ -45,6 +45,10 @@ func (m *modelChoice) shrink(ctx context.Context, request wire.Request, overflow
 		m.models.LearnWindow(ctx)
 	}
 	window := cmp.Or(overflow.Window, m.updateWindow())
+	if window == 0 {
+		// All that is known is that it is smaller than this request.
+		m.models.LimitWindow(max(m.meter.Read(request, m.task.journal.Context()).Tokens, compaction.LeastWindow))
+	}
 	err := m.compact(ctx, compaction.Job{Request: request, Window: window, Overflowed: true})
 	if errors.Is(err, compaction.ErrNothingToDrop) {
 		return &wire.Error{Kind: wire.Overflow, Message: overflow.Message + " (there is no history to drop: the model needs a larger context window)"}

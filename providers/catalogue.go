@@ -170,8 +170,9 @@ func (f *Facts) update(live wire.Listed) {
 	}
 }
 
-// LimitWindow records that a model takes no more than window tokens. That is
-// not stored, since a local server may be started with another window next time.
+// LimitWindow records that a model takes no more than window tokens, or with
+// zero lifts that limit. It is not stored, since a local server may be started
+// with another window next time.
 func (c *Catalogue) LimitWindow(choice Choice, window int) {
 	c.with(choice.Provider, func(known *list) { known.windows[choice.Model] = window })
 }

@@ -21,6 +21,9 @@ import (
 // ErrNothingToDrop means that the context is as small as it can be made.
 var ErrNothingToDrop = errors.New("there is nothing to compact yet")
 
+// LeastWindow is the smallest context window that is promised to work.
+const LeastWindow = 8192
+
 // Budgets in estimated tokens. In a small window, shares of it come first.
 const (
 	// leastRoom is the smallest history with which work can go on.
@@ -113,14 +116,14 @@ func (j Job) measure() (window, room int, err error) {
 	fixed := fixedTokens(j.Request)
 	if j.Window > 0 && estimated(Limit(j.Window))-fixed < leastRoom {
 		return 0, 0, &wire.Error{Kind: wire.Overflow, Message: fmt.Sprintf(
-			"a context window of %d tokens leaves no room for work, since the instructions and tools take about %d: give the model a window of 8192 or more, or choose another",
-			j.Window, int(float64(fixed)*j.Reading.scale))}
+			"a context window of %d tokens leaves no room for work, since the instructions and tools take about %d: give the model a window of %d or more, or choose another",
+			j.Window, int(float64(fixed)*j.Reading.scale), LeastWindow)}
 	}
 	window = j.Window
 	if j.Overflowed {
 		window = j.Reading.WindowAfterOverflow(window)
 	} else if window == 0 {
-		window = max(2*j.Reading.Tokens, 8192)
+		window = max(2*j.Reading.Tokens, LeastWindow)
 	}
 	room = max(estimated(Limit(window))-fixed, leastRoom)
 	return max(estimated(window), fixed+2*leastRoom), room, nil

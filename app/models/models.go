@@ -187,15 +187,15 @@ func (m *Models) LearnWindow(ctx context.Context) {
 	if !ok || choice.Provider.Window > 0 || !choice.Provider.IsOwn() && m.catalogue.Facts(choice).Window > 0 {
 		return
 	}
-	m.askOnce(ctx, choice.Provider)
+	if asked, _ := m.catalogue.Asked(choice.Provider); !asked {
+		m.askBriefly(ctx, choice.Provider)
+	}
 }
 
-func (m *Models) askOnce(ctx context.Context, provider *providers.Provider) {
-	if asked, _ := m.catalogue.Asked(provider); !asked {
-		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-		defer cancel()
-		_ = m.catalogue.Refresh(ctx, provider) // Without a list, an overflow will tell the window.
-	}
+func (m *Models) askBriefly(ctx context.Context, provider *providers.Provider) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	_ = m.catalogue.Refresh(ctx, provider) // Without a list, an overflow will tell the window.
 }
 
 // LimitWindow records the window of the model that has just overflowed.
@@ -208,11 +208,13 @@ func (m *Models) LimitWindow(window int) {
 }
 
 // Switch chooses a model by any form of its name. A model that is asked for by
-// name gets a new chance, whatever its cool-down.
+// name gets a new chance, whatever its cool-down and whatever overflowed it.
 func (m *Models) Switch(ctx context.Context, name string) error {
-	// Whether vendor/model is an id of the present server, only it can say.
-	if choice, ok := m.next(); ok && choice.Provider.IsOwn() && !strings.Contains(name, "|") {
-		m.askOnce(ctx, choice.Provider)
+	// Only a server of the user's own can say whether vendor/model is one of its
+	// ids, and it may have been started anew with another window.
+	id, _, barred := strings.Cut(name, "|")
+	if choice, ok := m.next(); ok && choice.Provider.IsOwn() && (!barred || id == choice.Provider.ID) {
+		m.askBriefly(ctx, choice.Provider)
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -224,6 +226,7 @@ func (m *Models) Switch(ctx context.Context, name string) error {
 		return usage(err)
 	}
 	m.health.Forgive(choice)
+	m.catalogue.LimitWindow(choice, 0)
 	if ids := m.catalogue.IDs(choice.Provider); choice.Model != "" && len(ids) > 0 && !m.catalogue.Lists(choice.Provider, choice.Model) {
 		m.announce(choice.Provider.ID + " is not known to have a model " + choice.Model + ". /model lists those that it has.")
 	}

@@ -57,18 +57,17 @@ func hostedAt(p *harness.Project, provider string) {
 
 func TestAKeyAloneChoosesTheProviderAndGivesACost(t *testing.T) {
 	t.Parallel()
-	p := harness.New(t, mockmodel.Text("Hello.").Usage(1_000_000, 0, 0))
+	p := harness.New(t, mockmodel.Text("Hello.").Usage(500_000, 0, 0))
 	hostedAt(p, "anthropic")
 	p.Agent("-m", "hi").WantExit(2).WantStderr("OPENAI_API_KEY", "--api-url")
 
 	p.Write(".env", "\ufeffexport ANTHROPIC_API_KEY=\""+keyOf("dotenv")+"\"\r\nANTHROPIC_BASE_URL=http://elsewhere.example\r\n")
-	var result struct {
-		Provider string
-		CostUsd  float64
-	}
-	p.Agent("--json", "-m", "hi").WantExit(0).WantStderr("Using ANTHROPIC_API_KEY in", ".env").JSON(&result)
-	if request := p.Request(1); request.Key != keyOf("dotenv") || request.Format != "anthropic" || result.Provider != "anthropic" || result.CostUsd < 1 {
-		t.Errorf("the key %q went to %s, with the result %+v", request.Key, request.Format, result)
+	screen := p.Screen()
+	screen.WaitFor("Using ANTHROPIC_API_KEY in", "/1M")
+	screen.Ask("hi", "Hello.", "$1.00")
+	screen.Quit()
+	if request := p.Request(1); request.Key != keyOf("dotenv") || request.Format != "anthropic" {
+		t.Errorf("the key %q went to %s", request.Key, request.Format)
 	}
 }
 

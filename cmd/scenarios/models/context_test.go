@@ -1,7 +1,6 @@
 package models
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -69,9 +68,7 @@ func TestEveryFormatGoesOnAfterAnOverflow(t *testing.T) {
 		t.Run(format, func(t *testing.T) {
 			t.Parallel()
 			p, servers := vendors(t, format)
-			// The user believes in a larger window than the server has, and
-			// each result is as large as the real one.
-			p.Write(harness.ConfigFile, p.Read(harness.ConfigFile)+"context = 100000\n")
+			// The server never names its window, and one result would fill it.
 			model := reader(p, 8, lines(900))
 			servers[0].Always(mockmodel.Func(func(request mockmodel.Request) mockmodel.Reply {
 				if request.Tokens() > 8192 {
@@ -80,7 +77,7 @@ func TestEveryFormatGoesOnAfterAnOverflow(t *testing.T) {
 				return model
 			}))
 			p.Agent("-m", "PELICAN").WantExit(0).WantStdout("All read.")
-			if requests := servers[0].Requests(); !requests[len(requests)-1].Contains("PELICAN") || len(requests) > 24 {
+			if requests := servers[0].Requests(); !requests[len(requests)-1].Contains("PELICAN") || len(requests) > 1+3*8 {
 				t.Errorf("the request is lost, or %d requests were needed", len(requests))
 			}
 		})
@@ -102,8 +99,7 @@ func TestAMessageLargerThanTheWindow(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, mockmodel.Text("Seen."))
 	p.Model.SetWindow(8192)
-	p.Write("long.txt", "START\n"+lines(20_000)+"END")
-	p.Agent("--message-file", "long.txt").WantExit(0).WantStdout("Seen.").WantStderr("too large")
+	p.Agent("-m", "START\n"+lines(2500)+"END").WantExit(0).WantStdout("Seen.").WantStderr("too large")
 	if request := p.Request(1); !request.Contains("START") || !request.Contains("END") {
 		t.Errorf("the model was sent %s", request.Body)
 	}

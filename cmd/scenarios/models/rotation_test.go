@@ -164,7 +164,7 @@ func TestNoKeyAppearsInAnyErrorLogOrExport(t *testing.T) {
 	servers[0].Add(mockmodel.Call("read", mockmodel.Args{"path": "notes"}).Call("shell", mockmodel.Args{"command": "env"}))
 	p.Write("notes", everyKey)
 
-	run := p.Agent("--yes", "--json", "-m", "look").WantExit(1).WantStdout("Incorrect API key")
+	run := p.Agent("--yes", "-m", "look").WantExit(1).WantStderr("Incorrect API key")
 	export := p.Run("sessions", "export").WantExit(0)
 	listing := p.Run("models").WantExit(0)
 
