@@ -169,9 +169,14 @@ func TestNoKeyAppearsInAnyErrorLogOrExport(t *testing.T) {
 	listing := p.Run("models").WantExit(0)
 
 	const part = "7f3a9c41d2e8b6"
-	p.Write("notes", "")
-	if shown := run.String() + export.String() + listing.String(); strings.Contains(shown, part) || p.Holds(p.Root, part) {
-		t.Errorf("a key is in a file, or in %s", shown)
+	if shown := run.String() + export.String() + listing.String(); strings.Contains(shown, part) {
+		t.Errorf("a key is in %s", shown)
+	}
+	for name, content := range p.Files(p.Root) {
+		// A checkpoint must hold the user's own file as it is.
+		if strings.Contains(content, part) && name != "project/notes" && !strings.Contains(name, "/snapshots/") {
+			t.Errorf("a key is in %s", name)
+		}
 	}
 	for _, server := range servers {
 		for _, request := range server.Requests() {
