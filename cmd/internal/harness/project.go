@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"freegent/providers/mockmodel"
+	"freegent/workspace/policy"
+	"freegent/workspace/sandbox"
 )
 
 // User is the login name that the program sees.
@@ -31,7 +33,8 @@ type Project struct {
 	Env []string
 
 	Model *mockmodel.Server
-	// Flags go to Agent, StartAgent and Screen. They choose Model; set them to nil for a user who has none.
+	// Flags go to Agent, StartAgent and Screen. They choose Model; for a user who
+	// has none, set them to SandboxFlags.
 	Flags []string
 }
 
@@ -53,7 +56,7 @@ func New(t T, script ...mockmodel.Reply) *Project {
 	for _, folder := range []string{p.Dir, p.Home, temp} {
 		check(t, os.Mkdir(folder, 0o700))
 	}
-	p.Flags = []string{"--api-url", p.Model.URL, "--model", mockmodel.DefaultModel}
+	p.Flags = append(SandboxFlags(), "--api-url", p.Model.URL, "--model", mockmodel.DefaultModel)
 
 	// Local model servers lose their default addresses, and as a proxy this
 	// server keeps a request to any hosted one on this machine.
@@ -67,6 +70,15 @@ func New(t T, script ...mockmodel.Reply) *Project {
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 	}
 	return p
+}
+
+// SandboxFlags accept the strongest sandbox that this system allows, if that is
+// not the default one: freegent would begin by asking about it, or fail.
+func SandboxFlags() []string {
+	if mode, missing := sandbox.InForce(policy.Workspace); missing != "" {
+		return []string{"--sandbox", string(mode)}
+	}
+	return nil
 }
 
 // removeAll copes with the read-only folders that tests and Go's caches make.

@@ -62,7 +62,7 @@ func wantOneLine(t *testing.T, result harness.Result, exit int, parts ...string)
 
 func TestNoKey(t *testing.T) {
 	s := newScene(t)
-	s.Flags = nil
+	s.Flags = harness.SandboxFlags()
 	wantOneLine(t, s.Agent("-m", "hello"), 2, "OPENAI_API_KEY")
 	s.open().WaitFor("Welcome")
 	s.Press("Ctrl+C")
@@ -101,7 +101,7 @@ func refusingAddress(t *testing.T) string {
 func TestAnUnreachableServer(t *testing.T) {
 	s := newScene(t)
 	address := refusingAddress(t)
-	s.Flags = []string{"--api-url", "http://" + address + "/v1", "--model", "any"}
+	s.Flags = append(s.Flags, "--api-url", "http://"+address+"/v1")
 	wantOneLine(t, s.Agent("-m", "hello"), 1, address)
 	s.open().Ask("hello", address)
 	s.Quit()

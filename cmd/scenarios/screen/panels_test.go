@@ -87,7 +87,7 @@ func TestCtrlCLeavesEveryPicker(t *testing.T) {
 func TestFirstRunTakesAKeyWithoutShowingIt(t *testing.T) {
 	const key = "sk-typed-0123456789"
 	s := newScene(t)
-	s.Flags = nil
+	s.Flags = harness.SandboxFlags()
 	s.Write(harness.ConfigFile, "[providers.openai]\napi = \"chat\"\nurl = \""+s.Model.URL+"\"\n")
 	s.Model.RequireKey(key)
 	s.open().WaitFor("Welcome", "OPENAI_API_KEY")

@@ -1,6 +1,7 @@
 package screen_test
 
 import (
+	"slices"
 	"testing"
 
 	mock "freegent/providers/mockmodel"
@@ -68,8 +69,11 @@ func TestKeysMeantForTheDraftDoNotAnswer(t *testing.T) {
 }
 
 func TestAPlainMessageNeverAnswersAnApproval(t *testing.T) {
-	s := newScene(t, mock.Call("shell", mock.Args{"command": "touch made", "escalate": "to try it"})).open()
-	s.run("go", "to try it", "waiting for your answer")
+	s := newScene(t, mock.Call("shell", mock.Args{"command": "touch made", "escalate": "to try it"}))
+	if slices.Contains(s.Flags, "off") {
+		t.Skip("this system has no sandbox to leave")
+	}
+	s.open().run("go", "to try it", "waiting for your answer")
 	s.run("yes", "queued 1: yes", "waiting for your answer")
 	s.WantNoFile("made")
 }
