@@ -23,6 +23,15 @@ type Settings struct {
 	Agents    map[string]Agent     `key:"agents"`
 	MCP       map[string]MCPServer `key:"mcp"`
 	Sandbox   Sandbox              `key:"sandbox"`
+	Gateway   Gateway              `key:"gateway"`
+}
+
+// Gateway is the gateway that clients use, and what it asks of them.
+type Gateway struct {
+	URL            string `key:"url"`
+	Token          string `key:"token"`
+	Password       string `key:"password"`
+	TLSFingerprint string `key:"tls_fingerprint"`
 }
 
 // Provider is a model server of the user's own, or changes to a built-in one.
@@ -116,6 +125,11 @@ var table = []setting{
 	{key: "mcp.NAME.env.VARIABLE", kind: text, project: true, hidden: true, help: "A variable to set for it"},
 	{key: "mcp.NAME.url", kind: address, project: true, help: "The address of an MCP server, in place of a command"},
 	{key: "mcp.NAME.headers.HEADER", kind: text, project: true, hidden: true, help: "A header to send to it"},
+
+	{key: "gateway.url", kind: text, help: "The gateway that tui and agent use, such as wss://host:7433"},
+	{key: "gateway.token", kind: text, hidden: true, help: "The token for that gateway, and for this machine's own listener"},
+	{key: "gateway.password", kind: text, hidden: true, help: "A password, in place of the token"},
+	{key: "gateway.tls_fingerprint", kind: text, help: "The SHA-256 fingerprint of its certificate"},
 
 	{key: "sandbox.mode", kind: text, choices: []string{"workspace", "read-only", "partial", "off"}, preset: "workspace", help: "How commands are confined"},
 	{key: "sandbox.weaker", kind: text, choices: []string{"allow", "ask"}, help: "Where the system allows only a weaker sandbox: go on, or ask for each command"},

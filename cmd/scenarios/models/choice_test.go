@@ -37,7 +37,7 @@ func TestHiIsOneSmallRequest(t *testing.T) {
 				httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
 			}))
 			defer counter.Close()
-			p.Flags = []string{"--api-url", counter.URL + "/v1", "--model", "m"}
+			p.Flags = append(harness.SandboxFlags(), "--api-url", counter.URL + "/v1", "--model", "m")
 
 			sayHi(p)
 
@@ -51,7 +51,7 @@ func TestHiIsOneSmallRequest(t *testing.T) {
 
 // hostedAt gives the user no flags, and puts the project's server in a hosted provider's place.
 func hostedAt(p *harness.Project, provider string) {
-	p.Flags = nil
+	p.Flags = harness.SandboxFlags()
 	p.Write(harness.ConfigFile, fmt.Sprintf("# mine\n\n[providers.%s]\nurl = %q\n", provider, p.Model.URL))
 }
 
@@ -75,7 +75,7 @@ func TestCustomGetsNoOneElsesKeyAndUsesTheModelThatIsServed(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, mockmodel.Text("Hello."))
 	p.Model.SetModels("served", "nomic-embed-text")
-	p.Flags = []string{"--api-url", p.Model.URL}
+	p.Flags = append(harness.SandboxFlags(), "--api-url", p.Model.URL)
 	p.Setenv("OPENAI_API_KEY", keyOf("openai"))
 
 	p.Agent("-m", "hi").WantExit(0)
@@ -89,7 +89,7 @@ func TestCustomGetsNoOneElsesKeyAndUsesTheModelThatIsServed(t *testing.T) {
 func TestTheFirstRunOffersALocalServerAndRemembersIt(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, mockmodel.Text("Hello."), mockmodel.Text("Again."))
-	p.Flags = nil
+	p.Flags = harness.SandboxFlags()
 	p.Setenv("FREEGENT_LOCAL_SERVERS", "ollama="+p.Model.URL)
 	screen := p.StartScreen(harness.Options{})
 	screen.WaitFor("ollama|" + mockmodel.DefaultModel)

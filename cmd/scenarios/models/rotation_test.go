@@ -17,7 +17,7 @@ import (
 // after the format, each with a server and a key of its own.
 func vendors(t *testing.T, formats ...string) (*harness.Project, []*mockmodel.Server) {
 	p := harness.New(t)
-	p.Flags = nil
+	p.Flags = harness.SandboxFlags()
 	var servers []*mockmodel.Server
 	var names, tables []string
 	for _, format := range formats {
