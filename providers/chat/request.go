@@ -139,11 +139,10 @@ func userContent(parts []llms.ContentPart) any {
 func assistantMessage(parts []llms.ContentPart, quirks transport.Quirks) message {
 	assistant := message{Role: "assistant", Content: wire.JoinText(parts)}
 	var kept keepsake
-	thought := ""
+	thought := wire.Reply{Parts: parts}.Reasoning()
 	for _, part := range parts {
 		switch part := part.(type) {
 		case wire.Reasoning:
-			thought += part.Text
 			if len(part.Opaque) > 0 && json.Unmarshal(part.Opaque, &kept) != nil {
 				kept = keepsake{}
 			}

@@ -120,7 +120,7 @@ func (t *talk) step(scripted mockmodel.Reply) wire.Reply {
 }
 
 // fails makes a request that must fail in this way.
-func (t *talk) fails(kind wire.Kind, phrase string) *wire.Error {
+func (t *talk) fails(kind wire.Kind, phrase string) wire.Error {
 	t.Helper()
 	reply, err := wire.Generate(t.Context(), t.client, t.request)
 	failure, ok := errors.AsType[*wire.Error](err)
@@ -130,7 +130,7 @@ func (t *talk) fails(kind wire.Kind, phrase string) *wire.Error {
 	if strings.Contains(failure.Message, key) || strings.Contains(failure.Message, "\n") {
 		t.Errorf("the message is not one line without the key: %q", failure.Message)
 	}
-	return failure
+	return *failure
 }
 
 func (t *talk) sent() mockmodel.Request {

@@ -105,12 +105,10 @@ func newBody(endpoint wire.Endpoint, request wire.Request, past history.History,
 func newMessage(said history.Message) message {
 	m := message{Role: "user", Content: wire.JoinText(said.Parts)}
 	if said.Assistant {
-		m.Role = "assistant"
+		m.Role, m.Thinking = "assistant", wire.Reply{Parts: said.Parts}.Reasoning()
 	}
 	for _, part := range said.Parts {
 		switch part := part.(type) {
-		case wire.Reasoning:
-			m.Thinking += part.Text
 		case llms.BinaryContent:
 			m.Images = append(m.Images, part.Data)
 		case llms.ImageURLContent:

@@ -38,6 +38,8 @@ var shared = sync.OnceValue(func() *http.Client {
 			ForceAttemptHTTP2:   true,
 			IdleConnTimeout:     90 * time.Second,
 			MaxIdleConnsPerHost: 16,
+			// Without pings, a retry would go on the same dead connection, as after a laptop's sleep.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute},
 			// A compressing proxy holds deltas back until its buffer is full.
 			DisableCompression: true,
 			ReadBufferSize:     32 << 10,
@@ -120,8 +122,6 @@ func (c Client) exchange(ctx context.Context, path string, body []byte, read fun
 		return failure
 	}
 	if watched.Err() != nil {
-		// HTTP/2 would put the next request on the same dead connection.
-		shared().CloseIdleConnections()
 		return c.Fail(wire.Outage, fmt.Sprintf("the reply stalled for %v", dog.limit))
 	}
 	return c.connectionFailure(request.URL, err, dog.connected.Load())
