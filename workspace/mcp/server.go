@@ -127,7 +127,7 @@ func (s *server) serve(c *connection, version string) error {
 			session.Close()
 			impatience.Stop()
 			_ = link.close()
-			<-over
+			_ = session.Wait()
 			return errors.New("was shut down")
 		}
 	}

@@ -89,7 +89,7 @@ func excerpt(text string, first, count int) string {
 		if number++; number > first+min(count, maxExcerptLines) {
 			break
 		} else if number >= first {
-			shown.WriteString(numberedLine(number, strings.TrimSuffix(line, "\n"), false))
+			shown.WriteString(numberedLine(number, strings.TrimSuffix(line, "\n"), maxLineLength, false))
 		}
 	}
 	return strings.TrimSuffix(shown.String(), "\n")

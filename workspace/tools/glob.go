@@ -31,7 +31,7 @@ func (t fileTools) globTool() Tool {
 
 type globArguments struct{ Pattern, Path string }
 
-func (t fileTools) glob(ctx context.Context, _ Call, args globArguments) (Result, error) {
+func (t fileTools) glob(ctx context.Context, call Call, args globArguments) (Result, error) {
 	pattern, foldersOnly := strings.CutSuffix(cmp.Or(args.Pattern, "*"), "/")
 	start, depth := args.Path, 0
 	// The walk starts below the pattern's fixed part, and stops where it can no longer match.
@@ -72,13 +72,13 @@ func (t fileTools) glob(ctx context.Context, _ Call, args globArguments) (Result
 	for i := range found[:min(len(found), maxListed)] {
 		found[i] = prefix + found[i]
 	}
-	return listing(found), nil
+	return listing(found, call.room()), nil
 }
 
 // listing shows as many of names as fit.
-func listing(names []string) Result {
+func listing(names []string, room int) Result {
 	shown, size := 0, 0
-	for ; shown < min(len(names), maxListed) && size+len(names[shown]) < MaxResult-noteRoom; shown++ {
+	for ; shown < min(len(names), maxListed) && size+len(names[shown]) < room; shown++ {
 		size += len(names[shown]) + 1
 	}
 	text := strings.Join(names[:shown], "\n")

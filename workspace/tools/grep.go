@@ -39,8 +39,8 @@ type grepArguments struct {
 	Context             int
 }
 
-func (t fileTools) grep(ctx context.Context, _ Call, args grepArguments) (Result, error) {
-	report := grepReport{secrets: t.secrets, context: min(max(args.Context, 0), maxContext)}
+func (t fileTools) grep(ctx context.Context, call Call, args grepArguments) (Result, error) {
+	report := grepReport{secrets: t.secrets, room: call.room(), context: min(max(args.Context, 0), maxContext)}
 	var err error
 	if report.pattern, err = search.Compile(args.Pattern, args.IgnoreCase); err != nil {
 		// Most such patterns are a piece of code, as in "parse(".

@@ -14,19 +14,21 @@ type grepReport struct {
 	pattern *search.Pattern
 	secrets Secrets
 	context int
+	room    int
 	// note comes first, and ifNone is advice for a search that finds nothing.
 	note, ifNone string
 
-	text    strings.Builder
-	shown   int
-	full    bool
-	further []string
-	stopped bool
+	text        strings.Builder
+	shown       int
+	full        bool
+	further     []string
+	furtherSize int
+	stopped     bool
 }
 
 // add reports whether there is room for another file.
 func (r *grepReport) add(ctx context.Context, path, name string, hits search.Hits) bool {
-	if len(r.further) == maxFilesNamed {
+	if len(r.further) == maxFilesNamed || r.full && r.text.Len()+r.furtherSize+len(name) > r.room {
 		r.stopped = true
 		return false
 	}
@@ -36,6 +38,7 @@ func (r *grepReport) add(ctx context.Context, path, name string, hits search.Hit
 	}
 	if left := hits.Count - (r.shown - shownBefore); left > 0 {
 		r.further = append(r.further, fmt.Sprintf("%s (%d)", name, left))
+		r.furtherSize += len(r.further[len(r.further)-1]) + 1
 	}
 	return true
 }
@@ -61,8 +64,8 @@ func (r *grepReport) show(ctx context.Context, path, name string, matches []sear
 		fmt.Fprintf(&block, "%s:%d:%s\n", name, match.Number, r.window(match.Text))
 		r.writeContext(&block, around, name, match.Number+1, last)
 
-		const roomForFileNames = 5000
-		if r.full = r.shown == maxMatchesShown || r.text.Len()+block.Len() > MaxResult-noteRoom-roomForFileNames; r.full {
+		// A fifth of the room is left for the names of further files.
+		if r.full = r.shown == maxMatchesShown || r.shown > 0 && r.text.Len()+block.Len() > r.room*4/5; r.full {
 			return
 		}
 		r.text.WriteString(block.String())

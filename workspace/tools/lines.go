@@ -66,9 +66,9 @@ func (r *lineReader) shown(line []byte, secrets Secrets) string {
 	return strings.TrimSuffix(newView(secrets.Mask(text)).text, "\n")
 }
 
-func numberedLine(number int, line string, cut bool) string {
-	if cut || len(line) > maxLineLength {
-		line = cutEnd(line, maxLineLength) + cutLineMark
+func numberedLine(number int, line string, width int, cut bool) string {
+	if cut || len(line) > width {
+		line = cutEnd(line, width) + cutLineMark
 	}
 	return strconv.Itoa(number) + "\t" + line + "\n"
 }

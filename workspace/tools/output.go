@@ -12,10 +12,9 @@ const (
 	// MaxResult is the most text that one call gives the model.
 	MaxResult = 30_000
 	// noteRoom is what a tool may add to a clipped text, such as an exit status.
-	noteRoom = 1000
-	headSize = 10_000
-	tailSize = MaxResult - headSize - 2*noteRoom
-	maxSpill = 32 << 20
+	noteRoom  = 1000
+	minResult = 4 * noteRoom
+	maxSpill  = 32 << 20
 )
 
 // Output collects text of any length in bounded memory. It masks secrets as
@@ -25,7 +24,14 @@ type Output struct {
 	mu     sync.Mutex
 	stream maskedStream
 	folder func() (string, error)
+	limit  int
 	kept
+}
+
+// ends splits the limit in favour of the tail, where a command's verdict is.
+func (o *Output) ends() (headSize, tailSize int) {
+	room := o.limit - noteRoom - noteRoom/2
+	return room / 3, room - room/3
 }
 
 // kept is what has arrived since the last Take.
@@ -41,7 +47,7 @@ type kept struct {
 
 // NewOutput returns an empty Output. The caller ends with Close and Take.
 func (r *Runner) NewOutput() *Output {
-	return &Output{stream: maskedStream{secrets: r.secrets()}, folder: r.SpillFolder}
+	return &Output{stream: maskedStream{secrets: r.secrets()}, folder: r.SpillFolder, limit: r.limit()}
 }
 
 func (o *Output) Write(p []byte) (int, error) {
@@ -61,10 +67,11 @@ func (o *Output) Close() error {
 
 func (o *Output) keep(text string) {
 	o.size += int64(len(text))
-	if o.size <= MaxResult-noteRoom {
+	if o.size <= int64(o.limit-noteRoom) {
 		o.text = append(o.text, text...)
 		return
 	}
+	headSize, tailSize := o.ends()
 	if o.head == "" {
 		text, o.text = string(o.text)+text, o.text[:0]
 		o.head = strings.Clone(text[:headSize+utf8.UTFMax])
@@ -102,14 +109,15 @@ func (o *Output) Take() string {
 	if k.head == "" {
 		return string(k.text)
 	}
+	headSize, tailSize := o.ends()
 	// Made valid first, since that can make them longer.
 	head := cutEnd(strings.ToValidUTF8(cutEnd(k.head, headSize), unreadable), headSize)
 	tail := strings.ToValidUTF8(cutStart(string(k.text[len(k.text)-tailSize:]), 0), unreadable)
 	tail = cutStart(tail, max(0, len(tail)-tailSize))
-	if end := strings.LastIndexByte(head, '\n'); end > headSize-noteRoom {
+	if end := strings.LastIndexByte(head, '\n'); end > headSize*9/10 {
 		head = head[:end]
 	}
-	if start := strings.IndexByte(tail, '\n'); start >= 0 && start < noteRoom {
+	if start := strings.IndexByte(tail, '\n'); start >= 0 && start < tailSize/10 {
 		tail = tail[start+1:]
 	}
 

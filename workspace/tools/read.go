@@ -35,16 +35,18 @@ func (t fileTools) readTool() Tool {
 type readArguments struct {
 	Path          string
 	Offset, Limit int
+	room          int
 }
 
-func (t fileTools) read(ctx context.Context, _ Call, args readArguments) (Result, error) {
+func (t fileTools) read(ctx context.Context, call Call, args readArguments) (Result, error) {
+	args.room = call.room()
 	path, err := t.paths.CheckRead(ctx, args.Path)
 	if err != nil {
 		return Result{}, err
 	}
 	result, err := t.readFile(ctx, path, args)
 	if errors.Is(err, errFolder) {
-		result, err = t.listFolder(path)
+		result, err = t.listFolder(path, args.room)
 	}
 	if err != nil {
 		return Result{}, t.explain(ctx, path, err)
@@ -101,8 +103,8 @@ func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, 
 		if full || lines.number < first {
 			continue
 		}
-		shown := numberedLine(lines.number, lines.shown(line, t.secrets), lines.midLine)
-		if full = lines.number-first >= limit || text.Len()+len(shown) > MaxResult-noteRoom; !full {
+		shown := numberedLine(lines.number, lines.shown(line, t.secrets), min(maxLineLength, args.room), lines.midLine)
+		if full = lines.number-first >= limit || last > 0 && text.Len()+len(shown) > args.room; !full {
 			text.WriteString(shown)
 			last = lines.number
 		}
@@ -127,7 +129,7 @@ func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, 
 	return plain(strings.TrimSuffix(text.String(), "\n")), nil
 }
 
-func (t fileTools) listFolder(path string) (Result, error) {
+func (t fileTools) listFolder(path string, room int) (Result, error) {
 	fd, err := openResolved(path, syscall.O_DIRECTORY)
 	if err != nil {
 		return Result{}, err
@@ -150,5 +152,5 @@ func (t fileTools) listFolder(path string) (Result, error) {
 		return plain("(The folder is empty.)"), err
 	}
 	slices.Sort(names)
-	return listing(names), err
+	return listing(names, room), err
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"image"
 	"image/png"
@@ -91,4 +92,26 @@ func TestReadGivesImagesThatVendorsAccept(t *testing.T) {
 	}
 	p.refuses("read", args{"path": "cut.png"}, "damaged")
 	p.gives("read", args{"path": "text.png"}, "1\thello")
+}
+
+func TestResultsShrinkToFitASmallWindow(t *testing.T) {
+	long := strings.Repeat("a line of some length\n", 1000)
+	p := newProject(t, map[string]string{"long": long, "wide": strings.Repeat("x", 7000) + "\nnext"})
+	for i := range 100 {
+		p.put(fmt.Sprintf("%s/%d", strings.Repeat("folder", 10), i), long[:220])
+	}
+	p.runner.Limit = func() int { return 4096 }
+	command := Tool{Run: func(context.Context, Call) (Result, error) { return Result{Text: long}, nil }}
+	for note, text := range map[string]string{
+		"To go on, read with offset": p.read("long"),
+		cutLineMark:                  p.read("wide"),
+		"The search stopped":         p.use("grep", args{"pattern": "line"}).Text,
+		"are left out. Use glob":     p.use("glob", args{"pattern": "**"}).Text,
+		"To see them":                p.runner.Run(t.Context(), command, Call{}).Text,
+	} {
+		mentions(t, text, note)
+		if len(text) > 4096 || strings.Contains(text, "To see them") != (note == "To see them") {
+			t.Errorf("%d bytes where %q was expected", len(text), note)
+		}
+	}
 }

@@ -21,6 +21,17 @@ type Runner struct {
 	Secrets Secrets
 	// SpillFolder says where to keep the whole of a long result, for the read tool.
 	SpillFolder func() (string, error)
+	// Limit, if it is set and gives more than zero, lowers MaxResult to suit a small context window.
+	Limit func() int
+}
+
+func (r *Runner) limit() int {
+	if r.Limit != nil {
+		if limit := r.Limit(); limit > 0 {
+			return min(max(limit, minResult), MaxResult)
+		}
+	}
+	return MaxResult
 }
 
 func (r *Runner) secrets() Secrets {
@@ -39,7 +50,7 @@ func (r *Runner) Run(ctx context.Context, tool Tool, call Call) Result {
 	secrets.Refresh(mayShowEnv)
 
 	live := &progress{stream: maskedStream{secrets: secrets}, send: call.Progress}
-	call.Progress = live.write
+	call.Progress, call.limit = live.write, r.limit()
 	if call.Bracket == nil {
 		call.Bracket = func(_ context.Context, _ []string, change func() error) error { return change() }
 	}
@@ -93,7 +104,7 @@ func (r *Runner) attempt(ctx context.Context, tool Tool, call Call) (result Resu
 // fit masks text, makes it valid UTF-8, and clips it if it is too long.
 func (r *Runner) fit(text string) string {
 	text = strings.ToValidUTF8(r.secrets().Mask(text), unreadable)
-	if len(text) <= MaxResult {
+	if len(text) <= r.limit() {
 		return text
 	}
 	out := r.NewOutput()

@@ -2,6 +2,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 )
@@ -36,7 +37,13 @@ type Call struct {
 	// Paths are the absolute, resolved files that will change; none means
 	// that anything may.
 	Bracket func(ctx context.Context, paths []string, change func() error) error
+
+	// limit is the size past which the result would be clipped.
+	limit int
 }
+
+// room is how much a tool that pages its own results may give, before its notes.
+func (c Call) room() int { return cmp.Or(c.limit, MaxResult) - noteRoom }
 
 // Result is what came of a call.
 type Result struct {
