@@ -1,6 +1,8 @@
 package panels
 
 import (
+	"slices"
+	"strconv"
 	"time"
 
 	"freegent/app/client"
@@ -21,7 +23,7 @@ func (s *screen) press(key terminal.Key) {
 	for _, b := range s.keys.bindings[key.Name] {
 		switch {
 		case b.slash != "":
-			if s.pressSlash(b) {
+			if s.pressSlash(b, key) {
 				return
 			}
 		case w.perform(b.action) || s.perform(b.action):
@@ -37,15 +39,22 @@ func (s *screen) press(key terminal.Key) {
 }
 
 // pressSlash runs the command that a key stands for. A panel's key also hides it.
-func (s *screen) pressSlash(b binding) bool {
+func (s *screen) pressSlash(b binding, key terminal.Key) bool {
 	w := s.window
 	if b.action == actCompleteTask && (!w.input.Empty() || w.field() != nil) {
 		return false
 	}
-	if slash, _ := protocol.FindSlash(b.slash); w.panelName != slash.Name {
-		s.slash(slash, "")
-	} else {
+	switch slash, _ := protocol.FindSlash(b.slash); {
+	case b.action == actWindow:
+		if target, err := s.numbered(strconv.Itoa(slices.Index(s.keys.keys[actWindow], key.Name) + 1)); err == nil {
+			s.activate(target)
+		} else {
+			w.say("There is no such window. /new opens one", style.Muted)
+		}
+	case w.panelName == slash.Name:
 		w.closePanel()
+	default:
+		s.slash(slash, "")
 	}
 	return true
 }
@@ -75,6 +84,7 @@ func (s *screen) perform(act action) bool {
 	case actRedraw:
 		s.terminal.Repaint()
 	case actSuspend:
+		w.input.catchUp(w.session)
 		s.dropPictures()
 		if err := s.terminal.Suspend(); err != nil {
 			w.say("Can't suspend: "+err.Error(), style.Error)
@@ -87,7 +97,7 @@ func (s *screen) perform(act action) bool {
 
 func (s *screen) editDraft() {
 	w := s.window
-	w.input.catchUp(w.link)
+	w.input.catchUp(w.session)
 	w.endSearch()
 	w.focus = inputArea
 	s.dropPictures()
@@ -110,14 +120,5 @@ func (s *screen) editDraft() {
 	w.lastEdit = time.Now()
 	if err != nil {
 		w.note(protocol.ItemError, err.Error())
-	}
-}
-
-// quit asks first if that would end work.
-func (s *screen) quit() {
-	if work := s.window.workUnderWay(); work != "" {
-		s.window.present("quit", newQuitPrompt(work, s.terminal.Quit), panelArea)
-	} else {
-		s.terminal.Quit()
 	}
 }

@@ -40,10 +40,17 @@ func (w *window) whereabouts() style.Line {
 	if len(work) > 0 && w.side.tab == noTab {
 		work = join(work, label(" "+w.keys.label(actSideTab), style.Accent))
 	}
-	if w.status.Parent != "" {
+	if w.status.Parent != "" && !w.isolated() {
 		parent = join(styled("in a sub-task, ", style.Warning), label(w.keys.label(actParent), style.Accent), styled(" goes back", style.Warning))
 	}
-	return dotted(parent, work, label(path.Base(w.status.Workspace), style.Muted))
+	return dotted(parent, work, label(w.place(), style.Muted))
+}
+
+func (w *window) place() string {
+	if w.status.Isolated {
+		return "an isolated copy"
+	}
+	return path.Base(w.status.Workspace)
 }
 
 // activity says what the turn is doing, and is empty while there is none.

@@ -15,6 +15,7 @@ type hint struct {
 const (
 	hintSpace   action = "Space"
 	hintCommand action = "/"
+	hintMerge   action = "/merge"
 	hintFile    action = "@"
 )
 
@@ -56,6 +57,8 @@ func (w *window) hints(pane, search, side page) []hint {
 		return []hint{{actInterrupt, "stop your command"}, {actFold, "fold"}, {"help", "help"}}
 	case w.status.Busy():
 		return []hint{{"stop", "stop"}, {"break", "break after this step"}, {actFold, "fold"}, {"agent", "agent"}, {"help", "help"}}
+	case w.input.Empty() && w.isolated():
+		return []hint{{hintMerge, "into the project"}, {hintCommand, "commands"}, {hintFile, "files"}, {"help", "help"}}
 	case !w.input.Empty():
 		return []hint{{"newline", "new line"}, {actEditor, "editor"}, {actInterrupt, "clear"}, {"help", "help"}}
 	}
@@ -67,7 +70,7 @@ func (k *keymap) hintRow(hints []hint, width int) (row style.Line) {
 	for _, h := range hints {
 		key := k.label(h.action)
 		switch h.action {
-		case hintSpace, hintCommand, hintFile:
+		case hintSpace, hintMerge, hintCommand, hintFile:
 			key = string(h.action)
 		case actUp:
 			key += "/" + k.label(actDown)

@@ -18,27 +18,55 @@ type inputLine struct {
 	author string
 	// findingFiles is set while the engine is asked what an @file could be.
 	findingFiles bool
-	// failure is why the history and the draft could not be kept.
-	failure error
+	// opening delivers the store, and is nil once that has been taken. Until
+	// then, what is sent waits in unstored.
+	opening  chan openedStore
+	unstored []string
 }
 
+type openedStore struct {
+	store  *client.Inputs
+	stored client.Stored
+	err    error
+}
+
+// openInputLine returns at once, and reads the history and the draft meanwhile.
 func openInputLine(stateDir string, options protocol.Options) *inputLine {
 	in := &inputLine{author: options.Participant}
-	if stateDir == "" {
-		return in
-	}
-	var stored client.Stored
-	in.store, stored, in.failure = client.OpenInputs(stateDir, options.Workspace)
-	in.LoadHistory(stored.History)
-	if stored.Draft != "" && in.SetText(stored.Draft) != nil {
-		in.Remember(stored.Draft)
+	if stateDir != "" {
+		opening := make(chan openedStore, 1)
+		in.opening = opening
+		go func() {
+			store, stored, err := client.OpenInputs(stateDir, options.Workspace)
+			opening <- openedStore{store, stored, err}
+		}()
 	}
 	return in
 }
 
-func (in *inputLine) close() {
+// restore takes in the history and the draft, if they have been read or if it may wait for them.
+func (in *inputLine) restore(wait bool) error {
+	if in.opening == nil || !wait && len(in.opening) == 0 {
+		return nil
+	}
+	opened := <-in.opening
+	in.store, in.opening = opened.store, nil
+	in.LoadHistory(opened.stored.History)
+	if draft := opened.stored.Draft; draft != "" && (!in.Empty() || in.SetText(draft) != nil) {
+		in.Remember(draft)
+		in.store.Add(draft)
+	}
+	for _, text := range in.unstored {
+		in.store.Add(text)
+	}
+	return opened.err
+}
+
+// release returns what saves the draft and closes the store, which may run on any goroutine.
+func (in *inputLine) release() func() error {
+	_ = in.restore(true) // there is no one left to warn
 	in.store.SaveDraft(in.Draft())
-	in.failure = in.store.Close()
+	return in.store.Close
 }
 
 func (in *inputLine) perform(act action) bool {
@@ -56,14 +84,18 @@ func (in *inputLine) perform(act action) bool {
 // take empties the input line into the history, and returns what it held.
 func (in *inputLine) take() string {
 	text := in.Submit()
-	if text != "" {
-		in.store.Add(text)
+	if in.opening != nil {
+		in.unstored = append(in.unstored, text)
 	}
+	in.store.Add(text)
 	return text
 }
 
 // catchUp stores the draft, and asks for the files that the word at the caret could name.
-func (in *inputLine) catchUp(engine *link) {
+func (in *inputLine) catchUp(engine *session) {
+	if err := in.restore(false); err != nil {
+		engine.note(protocol.ItemWarning, err.Error())
+	}
 	in.store.SaveDraft(in.Draft())
 	query, wanted := in.FileQuery()
 	if !wanted || in.findingFiles {

@@ -19,6 +19,7 @@ const (
 	actSaveDefault  action = "save-default"
 	actSideTab      action = "side-tab"
 	actParent       action = "parent-task"
+	actWindow       action = "window"
 	actQuit         action = "quit"
 
 	actUp              = action(composer.Up)
@@ -82,8 +83,11 @@ var keyTable = []keyGroup{
 		{"stop", "alt+x", "Stop now", "stop"},
 		{"break", "alt+b", "Break after this step", "break"},
 		{"retry", "alt+u", "Retry the last turn", "retry"},
-		{"new-session", "alt+n", "New session", "clear"},
 		{actCompleteTask, "ctrl+d", "On an empty line: complete the task", "complete"},
+	}},
+	{"Windows", []binding{
+		{"new-session", "alt+n", "New session, in a new window", "new"},
+		{actWindow, "alt+1 alt+2 alt+3 alt+4 alt+5 alt+6 alt+7 alt+8 alt+9", "Go to that window, from 1 to 9", "window"},
 	}},
 	{"Moving", []binding{
 		{actUp, "up k", "Up: the caret, the marker or the log", ""},

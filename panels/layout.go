@@ -1,15 +1,15 @@
 package panels
 
 import (
-	"path"
-
+	"freegent/panels/picture"
 	"freegent/panels/style"
 	"freegent/panels/terminal"
 )
 
-// frame is a window as it is drawn once.
+// frame is one drawing of a window, or of the whole screen.
 type frame struct {
-	areas []terminal.Area
+	areas    []terminal.Area
+	pictures []picture.Placement
 	// ticking is set if something in it shows a time.
 	ticking bool
 }
@@ -23,8 +23,13 @@ func (b *budget) take(rows int) int {
 	return rows
 }
 
-// draw lays the window out within bounds, top to bottom.
-func (w *window) draw(bounds terminal.Area) frame {
+// draw lays the window out within bounds, top to bottom. Their Name starts those of its areas.
+func (w *window) draw(bounds terminal.Area, active bool) frame {
+	if !active {
+		defer func(focus area) { w.focus = focus }(w.focus)
+		w.focus = ""
+	}
+	w.input.catchUp(w.session)
 	w.followSearch()
 	width, left := bounds.Width, budget(bounds.Height)
 
@@ -56,16 +61,17 @@ func (w *window) draw(bounds terminal.Area) frame {
 	sideWidth := w.side.width(width)
 	log, side := w.log.Rows(width-sideWidth, w.logHeight), w.drawSide(sideWidth, int(left))
 	if w.log.Empty() && w.status.Model != "" {
-		log = paragraph("\nDescribe what to build or fix in "+path.Base(w.status.Workspace)+".", style.Muted, width-sideWidth)
+		log = paragraph("\nDescribe what to build or fix in "+w.place()+".", style.Muted, width-sideWidth)
 	}
 	hints := w.flash
-	if hints == nil {
+	if hints == nil && active {
 		hints = w.keys.hintRow(w.hints(pane, search, side), width)
 	}
 
 	var f frame
+	prefix := bounds.Name
 	add := func(name area, height int, rows ...style.Line) *terminal.Area {
-		bounds.Name, bounds.Height, bounds.Rows = string(name), height, rows
+		bounds.Name, bounds.Height, bounds.Rows = prefix+string(name), height, rows
 		f.areas = append(f.areas, bounds)
 		bounds.Y += height
 		return &f.areas[len(f.areas)-1]
@@ -78,8 +84,11 @@ func (w *window) draw(bounds terminal.Area) frame {
 	add("status", barHeight, statusBar(&w.status, width))
 	beside := add(logArea, int(left), log...)
 	beside.Width -= sideWidth
+	w.logOrigin, f.pictures = terminal.Point{X: beside.X, Y: beside.Y}, w.placements(*beside)
+	beside.Pinned = len(f.pictures) > 0
+	w.loadImages()
 	f.areas = append(f.areas, terminal.Area{
-		Name: string(sideArea), X: beside.X + beside.Width, Y: beside.Y, Width: sideWidth, Height: beside.Height, Rows: side.rows,
+		Name: prefix + string(sideArea), X: beside.X + beside.Width, Y: beside.Y, Width: sideWidth, Height: beside.Height, Rows: side.rows,
 	})
 	addPage("search", search, w.focus == logArea)
 	addPage(panelArea, pane, w.focus == panelArea)

@@ -169,7 +169,6 @@ func (s *stream) deliver(events []protocol.Event, apply func(protocol.Event)) {
 
 // close ends all that the link started, and the connection.
 func (l *link) close() error {
-	waitFor(l.settled, lastCall)
 	l.cancel()
 	err := l.conn.Close()
 	l.workers.Wait()

@@ -3,32 +3,44 @@ package panels
 import "freegent/panels/terminal"
 
 func (s *screen) mouse(event terminal.Mouse) {
-	w := s.window
 	name, at := s.terminal.AreaAt(event.X, event.Y)
-	// A drag goes on outside the log.
-	x, y := event.X-s.logOrigin.X, event.Y-s.logOrigin.Y
-	switch event.Action {
-	case terminal.WheelUp:
-		w.wheel(area(name), actWheelUp)
-	case terminal.WheelDown:
-		w.wheel(area(name), actWheelDown)
-	case terminal.Press:
-		if s.dragging = area(name) == logArea; s.dragging {
-			w.log.Press(x, y)
-		}
-		w.click(area(name), at)
-	case terminal.Drag:
-		if s.dragging {
-			w.log.Drag(x, y)
-		}
-	case terminal.Release:
-		if !s.dragging {
-			return
-		}
-		s.dragging = false
-		if selected := w.log.Release(x, y); selected != "" {
-			s.copy(selected)
-		}
+	w, part := s.owner(name)
+	switch {
+	case event.Action == terminal.Drag || event.Action == terminal.Release:
+		s.drag(event)
+	case name == stripArea && event.Action == terminal.Press:
+		s.clickStrip(at.X)
+	case w == nil:
+	case event.Action == terminal.WheelUp:
+		w.wheel(part, actWheelUp)
+	case event.Action == terminal.WheelDown:
+		w.wheel(part, actWheelDown)
+	case part == logArea:
+		s.activate(w)
+		s.dragging = w
+		w.log.Press(at.X, at.Y)
+		w.click(part, at)
+	case w != s.window:
+		s.activate(w) // and no more, as the click may have landed on an answer
+	default:
+		w.click(part, at)
+	}
+}
+
+// drag follows a selection, also outside the log.
+func (s *screen) drag(event terminal.Mouse) {
+	w := s.dragging
+	if w == nil {
+		return
+	}
+	x, y := event.X-w.logOrigin.X, event.Y-w.logOrigin.Y
+	if event.Action == terminal.Drag {
+		w.log.Drag(x, y)
+		return
+	}
+	s.dragging = nil
+	if selected := w.log.Release(x, y); selected != "" {
+		s.copy(selected)
 	}
 }
 

@@ -1,8 +1,6 @@
 package panels
 
 import (
-	"slices"
-
 	"freegent/app/protocol"
 	"freegent/panels/picture"
 	"freegent/panels/terminal"
@@ -43,19 +41,15 @@ func (w *window) placements(log terminal.Area) (places []picture.Placement) {
 
 // show puts a frame's text on the screen, and its pictures over that.
 func (s *screen) show(f frame) {
-	log := &f.areas[slices.IndexFunc(f.areas, func(a terminal.Area) bool { return a.Name == string(logArea) })]
-	s.logOrigin = terminal.Point{X: log.X, Y: log.Y}
-	places := s.window.placements(*log)
-	if s.painter.NeedsRepaint(places) {
+	if s.painter.NeedsRepaint(f.pictures) {
 		s.terminal.Repaint()
 	}
 	if s.terminal.Fresh() {
 		s.dropPictures()
 		s.painter.CellWidth, s.painter.CellHeight = s.terminal.CellSize()
 	}
-	log.Pinned = len(places) > 0
 	s.terminal.Show(f.areas)
-	s.terminal.Send(string(s.painter.Paint(places)))
+	s.terminal.Send(string(s.painter.Paint(f.pictures)))
 }
 
 // dropPictures frees the terminal's images, before it is wiped, lent or left.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,6 +23,13 @@ type inOrder chan func()
 func (q inOrder) Post(work func())       { q <- work }
 func (q inOrder) PostLazily(work func()) { q <- work }
 
+// engineOfMany gives each window an engine of its own.
+type engineOfMany struct{}
+
+func (engineOfMany) Connect(ctx context.Context, options protocol.Options) (protocol.Conn, error) {
+	return stockedEngine().Connect(ctx, options)
+}
+
 var awkwardTexts = []string{
 	"", " ", "plain words", "日本語のテキスト", "👩‍👩‍👧‍👦🇩🇪", "e\u0301\u0301", "\u0301", "\x1b[2J\x1b]52;c;AA\a", "a\tb\r\nc\rd\n", "\xff\u202e\u200b",
 	strings.Repeat("long ", 300), "# Title\n\n| a | b |\n|---|---|\n| 1 | 界 |\n\n```go\nfunc f() {}\n```\n",
@@ -31,7 +39,6 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 
 func TestRandomKeysPastesAndResizes(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 11))
-	engine := stockedEngine()
 	master, device := openPty(t)
 	term, err := terminal.New(device)
 	if err != nil {
@@ -40,10 +47,11 @@ func TestRandomKeysPastesAndResizes(t *testing.T) {
 	defer term.Close()
 	go func() { _, _ = io.Copy(io.Discard, master) }()
 	posted := make(inOrder, 1<<16)
-	conn, events, _ := connect(t.Context(), Config{Engine: engine})
-	s := newScreen(Config{}, term, newLink(context.Background(), conn, posted), &inputLine{}, events)
-	s.window.listen(s.apply, func(error) {})
-	defer s.window.close()
+	config := Config{Engine: engineOfMany{}}
+	first, _ := connect(t.Context(), config)
+	s := newScreen(context.Background(), config, term, posted)
+	s.begin(first, &inputLine{})
+	defer s.close()
 
 	var keys []string
 	for _, group := range keyTable {
@@ -74,11 +82,11 @@ func TestRandomKeysPastesAndResizes(t *testing.T) {
 		case 2:
 			s.Handle(terminal.Mouse{Action: terminal.MouseAction(random.IntN(5)), X: random.IntN(width+2) - 1, Y: random.IntN(height+2) - 1})
 		case 3:
-			s.slash(pick(random, protocol.Slashes...), "")
+			s.slash(pick(random, protocol.Slashes...), pick(random, "", "", "", "2", "--isolated"))
 		case 4:
 			kind := pick(random, protocol.ItemUser, protocol.ItemAssistant, protocol.ItemTool, protocol.ItemError)
 			id := fmt.Sprint(step / 40)
-			s.apply(pick(random,
+			s.apply(s.window, pick(random,
 				protocol.Event{Kind: protocol.EventItem, Item: &protocol.Item{ID: id, Kind: kind, Text: text, Live: true, Tool: &protocol.ToolCard{Name: "shell"}}},
 				protocol.Event{Kind: protocol.EventDelta, ID: id, Text: text},
 			))
@@ -91,7 +99,7 @@ func TestRandomKeysPastesAndResizes(t *testing.T) {
 				status.Plan, status.Subtasks = []protocol.PlanStep{{Text: text}}, make([]protocol.Subtask, random.IntN(4))
 				status.Jobs = []protocol.Job{{ID: text, Command: text}}
 			})(&status)
-			s.apply(protocol.Event{Kind: pick(random, protocol.EventStatus, protocol.EventStatus, protocol.EventReset), Status: &status})
+			s.apply(s.window, protocol.Event{Kind: pick(random, protocol.EventStatus, protocol.EventStatus, protocol.EventReset), Status: &status})
 		case 6, 7:
 			press(pick(random, "a", "/", "@", "1", "2", "3", " ", "界"))
 		case 8, 9, 10:
@@ -105,27 +113,25 @@ func TestRandomKeysPastesAndResizes(t *testing.T) {
 		if random.IntN(4) > 0 {
 			s.Draw()
 			term.Flush()
-			checkFrame(t, s.window.draw(terminal.Area{Width: width, Height: height}), height)
+			checkFrame(t, s.draw(width, height), width, height)
 		}
 	}
 }
 
 // checkFrame holds that the areas tile the screen, and show nothing but printable text.
-func checkFrame(t *testing.T, f frame, height int) {
-	y := 0
+func checkFrame(t *testing.T, f frame, width, height int) {
+	covered := make([]int, width*height)
 	for _, area := range f.areas {
-		if area.Name == string(sideArea) {
-			y -= area.Height // it stands beside the log
+		for cell := range area.Width * area.Height {
+			covered[(area.Y+cell/area.Width)*width+area.X+cell%area.Width]++
 		}
-		if area.Y != y || area.Height < 0 || area.Name == string(inputArea) && area.Height == 0 {
-			t.Fatalf("%s has %d rows from %d, after %d", area.Name, area.Height, area.Y, y)
-		}
-		y += area.Height
 		for _, row := range area.Rows {
 			if text := row.String(); style.Clean(text) != text || strings.ContainsAny(text, "\n\t") {
 				t.Fatalf("%s shows %q", area.Name, text)
 			}
 		}
 	}
-	want(t, y, height)
+	if cell := slices.IndexFunc(covered, func(times int) bool { return times != 1 }); cell >= 0 {
+		t.Fatalf("at %d×%d, %d areas cover row %d, column %d", width, height, covered[cell], cell/width, cell%width)
+	}
 }

@@ -1,14 +1,13 @@
 // Package panels is freegent's screen: the layout, the keys, and a file for
 // each panel. It holds no engine state, and speaks only the protocol.
 //
-// A screen joins the terminal to a window, which is all that is kept for one
-// session. Both live on the terminal's goroutine, and a link does their waiting.
+// A screen joins the terminal to windows, each of which is all that is kept for
+// one session. They live on the terminal's goroutine, and a link does their waiting.
 package panels
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync/atomic"
 
@@ -25,6 +24,10 @@ type Config struct {
 	Prompt string
 	// StateDir keeps drafts and the input history.
 	StateDir string
+	// Lasting is set if the engine outlives the screen, so that it can detach.
+	Lasting bool
+	// Reattach opens a window on each session that an earlier screen left open.
+	Reattach bool
 	// Editing, if given, is set while the user's editor has the terminal. An
 	// interrupt is then meant for the editor, and should not end ctx.
 	Editing *atomic.Bool
@@ -42,34 +45,24 @@ func Run(ctx context.Context, config Config) error {
 
 func run(ctx context.Context, config Config, openTerminal func() (*terminal.Terminal, error)) (err error) {
 	config.Options.Interactive = true
-	stored := make(chan *inputLine, 1)
-	go func() { stored <- openInputLine(config.StateDir, config.Options) }()
-
+	input := openInputLine(config.StateDir, config.Options)
 	// Connecting comes first, so that its errors are printed on a plain terminal.
-	conn, events, err := connect(ctx, config)
-	input := <-stored
+	first, err := connect(ctx, config)
 	if err != nil {
-		input.close()
-		return err
+		return errors.Join(err, input.release()())
 	}
 	term, err := openTerminal()
 	if err != nil {
-		input.close()
-		return errors.Join(err, conn.Close())
+		return errors.Join(err, input.release()(), first.conn.Close())
 	}
 
-	s := newScreen(config, term, newLink(ctx, conn, term), input, events)
+	s := newScreen(ctx, config, term, term)
 	defer func() {
 		s.dropPictures()
 		term.Close()
-		if err = errors.Join(err, s.window.close()); err == nil {
-			err = input.failure
-		}
+		err = errors.Join(err, s.close())
 	}()
-	s.window.listen(s.apply, func(err error) {
-		s.err = fmt.Errorf("the connection to the engine was lost: %w", err)
-		term.Quit()
-	})
+	s.begin(first, input)
 	term.Run(ctx, s)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -77,37 +70,67 @@ func run(ctx context.Context, config Config, openTerminal func() (*terminal.Term
 	return s.err
 }
 
-// connect also waits for the first events, so that the first frame is whole.
-func connect(ctx context.Context, config Config) (protocol.Conn, []protocol.Event, error) {
-	conn, err := config.Engine.Connect(ctx, config.Options)
-	if err != nil {
-		return nil, nil, err
-	}
-	events, err := conn.Next(ctx)
-	if err != nil {
-		return nil, nil, errors.Join(err, conn.Close())
-	}
-	return conn, events, nil
+// connection is the first window's, with what the screen needs for its first frame.
+type connection struct {
+	conn   protocol.Conn
+	events []protocol.Event
+	// detached are the other sessions to open windows on.
+	detached []protocol.SessionInfo
 }
 
-func newScreen(config Config, term *terminal.Terminal, engine *link, input *inputLine, events []protocol.Event) *screen {
-	s := &screen{config: config, terminal: term, painter: picture.Painter{Protocol: picture.Detect(os.Getenv)}}
-	w := newWindow(engine, &s.keys, input)
-	s.window = w
-	w.log.ShowPictures(s.painter.Protocol != picture.None)
-	for _, event := range events {
-		s.apply(event)
+func connect(ctx context.Context, config Config) (c connection, err error) {
+	if c.conn, err = config.Engine.Connect(ctx, config.Options); err != nil {
+		return c, err
 	}
-	if input.failure != nil {
-		w.note(protocol.ItemWarning, input.failure.Error())
+	if config.Reattach {
+		var reply protocol.Reply
+		reply, err = c.conn.Do(ctx, protocol.Command{Name: protocol.ListDetached})
+		c.detached = reply.Sessions
+		// The fresh session gives way, unless it was asked for something.
+		if len(c.detached) > 0 && config.Options.Resume == "" && config.Prompt == "" {
+			_, err = c.conn.Do(ctx, protocol.Command{Name: protocol.OpenSession, Text: c.detached[0].ID})
+			c.detached = c.detached[1:]
+		}
 	}
-	switch {
-	case config.Prompt == "":
-	case w.status.Model != "":
-		input.Remember(config.Prompt)
-		w.send(config.Prompt)
-	case !input.Empty() || input.SetText(config.Prompt) != nil:
-		input.Remember(config.Prompt)
+	if err == nil {
+		c.events, err = c.conn.Next(ctx)
 	}
+	if err != nil {
+		return c, errors.Join(err, c.conn.Close())
+	}
+	return c, nil
+}
+
+func newScreen(ctx context.Context, config Config, term *terminal.Terminal, poster poster) *screen {
+	s := &screen{ctx: ctx, config: config, terminal: term, poster: poster}
+	s.painter.Protocol = picture.Detect(os.Getenv)
+	s.keys, _ = newKeymap(nil)
 	return s
+}
+
+// begin opens the first windows, and sends the opening prompt.
+func (s *screen) begin(first connection, input *inputLine) {
+	w := s.addWindow(first.conn, input)
+	for _, event := range first.events {
+		s.apply(w, event)
+	}
+	s.firstModel = w.status.Model
+	s.listen(w)
+	if err := input.restore(true); err != nil {
+		w.note(protocol.ItemWarning, err.Error())
+	}
+	for _, info := range first.detached[:min(len(first.detached), mostWindows-1)] {
+		options := s.config.optionsFor(info.ID)
+		s.openWindow(func(context.Context) (protocol.Options, error) { return options, nil })
+	}
+	s.activate(w)
+
+	switch prompt := s.config.Prompt; {
+	case prompt == "":
+	case w.status.Model != "":
+		input.Remember(prompt)
+		w.send(prompt)
+	case !input.Empty() || input.SetText(prompt) != nil:
+		input.Remember(prompt)
+	}
 }

@@ -1,8 +1,12 @@
 package panels
 
 import (
+	"context"
 	"maps"
+	"reflect"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"freegent/app/protocol"
 	"freegent/panels/picture"
@@ -10,20 +14,28 @@ import (
 	"freegent/panels/terminal"
 )
 
-// screen joins the terminal to a window, and does what concerns the whole program.
+// screen joins the terminal to the windows, and does what concerns the whole program.
 type screen struct {
+	windowSet
+	ctx      context.Context
 	config   Config
 	terminal *terminal.Terminal
+	poster   poster
+	painter  picture.Painter
+
 	keys     keymap
-	window   *window
 	settings protocol.ScreenSettings
 	// background is what the terminal has said of its own.
 	background style.Background
-	painter    picture.Painter
-	// dragging is set from a press in the log until the release.
-	dragging bool
-	// logOrigin is the log's corner in the last frame.
-	logOrigin terminal.Point
+	// firstModel is the one that a new window would start with anyway.
+	firstModel string
+	// dragging is the window in whose log the button went down, until it comes up.
+	dragging *window
+
+	// closing ends the windows that have been closed.
+	closing errgroup.Group
+	// dismissing is set if the user has quit, and so is done with the sessions.
+	dismissing bool
 	// err is why the screen had to close.
 	err error
 }
@@ -49,11 +61,8 @@ func (s *screen) Handle(event terminal.Event) {
 // Draw implements terminal.Program.
 func (s *screen) Draw() {
 	w := s.window
-	w.input.catchUp(w.link)
-	width, height := s.terminal.Size()
-	f := w.draw(terminal.Area{Width: width, Height: height})
+	f := s.draw(s.terminal.Size())
 	s.show(f)
-	w.loadImages()
 
 	if f.ticking {
 		// In step with the turn's clock, so that it never skips a second.
@@ -64,16 +73,20 @@ func (s *screen) Draw() {
 	if _, slow := w.slowCommand(); !slow && len(w.waiting) > 0 {
 		s.terminal.RedrawAt(w.waiting[0].since.Add(overtakeAfter))
 	}
+	if w.input.opening != nil {
+		s.terminal.RedrawAt(time.Now().Add(20 * time.Millisecond))
+	}
 }
 
 // apply takes in one of the engine's events.
-func (s *screen) apply(event protocol.Event) {
-	asked := s.window.question
-	s.window.apply(event)
-	if event.Status != nil {
+func (s *screen) apply(w *window, event protocol.Event) {
+	asked, settings := w.question, w.status.Screen
+	w.apply(event)
+	// Only a change counts: another window's session may not have read it yet.
+	if event.Status != nil && !reflect.DeepEqual(settings, event.Status.Screen) {
 		s.configure(event.Status.Screen)
 	}
-	if question := s.window.question; question != nil && question != asked {
+	if w.question != nil && w.question != asked {
 		s.alert("An answer is needed")
 	}
 	const longTurn = 10_000 // milliseconds
@@ -92,7 +105,7 @@ func (s *screen) alert(message string) {
 }
 
 func (s *screen) configure(settings protocol.ScreenSettings) {
-	if s.keys.keys == nil || !maps.Equal(settings.Keys, s.settings.Keys) {
+	if !maps.Equal(settings.Keys, s.settings.Keys) {
 		var problems []string
 		s.keys, problems = newKeymap(settings.Keys)
 		for _, problem := range problems {

@@ -3,6 +3,7 @@ package panels
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -25,8 +26,9 @@ func parseShell(draft string) (command string, private, ok bool) {
 }
 
 // runShell runs a command on this machine, with its output live in the log.
+// It runs in the session's folder, or in fallback if that is on another machine.
 // Unless it is private, the engine's own item then takes that one's place.
-func (w *window) runShell(command, folder string, private bool) {
+func (w *window) runShell(command, fallback string, private bool) {
 	ctx, cancel := context.WithCancel(w.ctx)
 	w.shell = &shellRun{cancel}
 	card := protocol.ToolCard{Name: "!", Subject: command}
@@ -42,8 +44,12 @@ func (w *window) runShell(command, folder string, private bool) {
 	}
 	withdraw := func() { w.log.Apply(protocol.Event{Kind: protocol.EventRemove, ID: item.ID}) }
 
+	folder, isolated := w.status.Workspace, w.status.Isolated
 	w.workers.Go(func() {
 		defer cancel()
+		if _, err := os.Stat(folder); err != nil && !isolated {
+			folder = fallback
+		}
 		output := w.newStream()
 		run, err := client.RunShell(ctx, folder, command, func(text string) {
 			output.deliver([]protocol.Event{{Kind: protocol.EventDelta, ID: item.ID, Text: text}}, w.log.Apply)

@@ -1,6 +1,7 @@
 package panels
 
 import (
+	"fmt"
 	"strings"
 	"time"
 
@@ -24,6 +25,9 @@ func (s *screen) submit() {
 		s.slash(slash, args)
 	case isShell && w.shell != nil:
 		w.say("Your last command is still running. "+s.keys.label(actInterrupt)+" stops it", style.Warning)
+		return
+	case isShell && w.firstSession == "":
+		w.say("This window is still opening", style.Warning) // and its folder is not known yet
 		return
 	case isShell:
 		w.input.take()
@@ -58,11 +62,25 @@ func (w *window) send(text string) {
 // slash carries out a command, here or in the engine.
 func (s *screen) slash(slash protocol.Slash, args string) {
 	w, command := s.window, protocol.Command{Name: slash.Name, Text: args}
+	var err error
 	switch {
 	case slash.Screen && slash.Idle && w.status.Busy():
-		w.note(protocol.ItemError, "/"+slash.Name+" can't run during a turn: wait for it to end, or /stop it.")
+		err = fmt.Errorf("/%s can't run during a turn: wait for it to end, or /stop it", slash.Name)
 	case slash.Name == "exit":
 		s.quit()
+	case slash.Name == "new":
+		err = s.newWindow(args)
+	case slash.Name == "window":
+		var target *window
+		if target, err = s.numbered(args); err == nil {
+			s.activate(target)
+		}
+	case slash.Name == "split":
+		err = s.split(args)
+	case slash.Name == "close":
+		s.closeWindow()
+	case slash.Name == "detach":
+		err = s.detach()
 	case slash.Name == "question":
 		w.reopenQuestion()
 	case slash.Name == "copy" && w.log.LastReply() == "":
@@ -79,6 +97,9 @@ func (s *screen) slash(slash protocol.Slash, args string) {
 		w.urgent(command, w.showAside(args))
 	default:
 		w.run(command)
+	}
+	if err != nil {
+		w.note(protocol.ItemError, err.Error())
 	}
 }
 

@@ -1,12 +1,14 @@
 package panels
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"freegent/app/protocol"
 	"freegent/panels/composer"
 	"freegent/panels/style"
+	"freegent/panels/terminal"
 	"freegent/panels/transcript"
 )
 
@@ -38,9 +40,15 @@ type window struct {
 	// shell is set while a command of the user's own runs.
 	shell *shellRun
 
+	// firstSession is the one that the window was opened on.
+	firstSession string
+	// news is the turn that has ended while the window was out of sight.
+	news *protocol.TurnResult
+
 	// flash takes the place of the key hints until the next key.
 	flash style.Line
-	// logHeight is the log's in the last frame.
+	// logHeight and logOrigin are the log's in the last frame.
+	logOrigin terminal.Point
 	logHeight int
 	guards
 }
@@ -74,6 +82,7 @@ func (w *window) apply(event protocol.Event) {
 			w.side.refresh()
 		}
 	case protocol.EventTurnEnd:
+		w.news = event.Turn
 		w.side.refresh()
 		w.refreshPanel()
 		if w.stopOffered {
@@ -88,7 +97,7 @@ func (w *window) apply(event protocol.Event) {
 
 func (w *window) setStatus(status protocol.Status) {
 	old := w.status
-	w.status = status
+	w.status, w.firstSession = status, cmp.Or(w.firstSession, status.SessionID)
 	if status.Screen.Verbose != old.Screen.Verbose {
 		w.log.SetUnfolded(status.Screen.Verbose)
 	}
@@ -205,9 +214,3 @@ func (w *window) openParent() {
 
 // say shows a message in place of the key hints.
 func (w *window) say(text string, look style.Style) { w.flash = label(" "+text, look) }
-
-func (w *window) close() error {
-	// The draft first: it must be safe even if the engine is slow to let go.
-	w.input.close()
-	return w.link.close()
-}
