@@ -17,6 +17,11 @@ func (s *screen) press(key terminal.Key) {
 	w := s.window
 	stopOffered := w.stopOffered
 	w.flash, w.stopOffered = nil, false
+	if w.question != nil && w.question.held != "" && key.Text != "" {
+		w.insert(w.question.release()+key.Text, textField.Type)
+		return
+	}
+	w.dropHeldDigit()
 	if key.Text != "" && w.typed(key.Text) {
 		return
 	}

@@ -90,3 +90,10 @@ func (w *window) mayAnswer() bool {
 		w.keys.label(actNextArea)+" shows the choices", style.Warning)
 	return false
 }
+
+// dropHeldDigit keeps a digit from approving once the user has gone on to something else.
+func (w *window) dropHeldDigit() {
+	if w.question != nil {
+		w.question.held = ""
+	}
+}

@@ -3,6 +3,7 @@ package panels
 import "freegent/panels/terminal"
 
 func (s *screen) mouse(event terminal.Mouse) {
+	s.window.dropHeldDigit()
 	name, at := s.terminal.AreaAt(event.X, event.Y)
 	w, part := s.owner(name)
 	switch {

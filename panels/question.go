@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"freegent/app/protocol"
 	"freegent/panels/composer"
@@ -18,13 +19,16 @@ type questionPrompt struct {
 	question *protocol.Question
 	// folded is set while the user has put the prompt aside.
 	folded bool
-	// seen is set once the prompt has been drawn: no key answers it before.
-	seen bool
+	// seen is when the prompt was first drawn: no key answers it before.
+	seen time.Time
+	// held is a digit that approves at heldUntil, unless it turns out to begin a draft.
+	held      string
+	heldUntil time.Time
 	// sent is set while the answer is on its way.
 	sent bool
 
 	answers []protocol.AnswerPart
-	// The options of the present part, then Other if it has one, then Skip.
+	// The options of the present part, then Other and Skip if it has them.
 	choices list[string]
 	ticked  []int
 	// other is set while the answer is being typed.
@@ -57,8 +61,16 @@ func (p *questionPrompt) startPart() {
 	if part.Other != "" {
 		choices = append(choices, part.Other)
 	}
-	p.choices = list[string]{items: append(choices, "Skip")}
+	// An approval has its own way to say no.
+	if p.question.ByMessage || len(choices) == 0 {
+		choices = append(choices, "Skip")
+	}
+	p.choices = list[string]{items: choices}
 	p.ticked, p.other, p.text, p.pager = nil, nil, nil, pager{}
+}
+
+func (p *questionPrompt) isSkip(choice int) bool {
+	return choice > len(p.part().Options) || choice == len(p.part().Options) && p.part().Other == ""
 }
 
 func (p *questionPrompt) field() *composer.Editor { return p.other }
@@ -72,10 +84,32 @@ func (p *questionPrompt) typed(text string) outcome {
 		p.tick()
 	case err != nil || number < 1 || number > len(p.choices.items):
 		return ignored
+	case !p.question.ByMessage && number <= len(p.part().Options) && time.Since(p.seen) < timeToRead:
+		p.choices.marked, p.held, p.heldUntil = number-1, text, time.Now().Add(nextKeyWithin)
 	default:
 		p.pick(number - 1)
 	}
 	return handled
+}
+
+// A digit that comes sooner than anyone can read an approval may be the start
+// of a message, such as "4 more tests". The next key, or none, tells which.
+const timeToRead, nextKeyWithin = 2 * time.Second, 500 * time.Millisecond
+
+// release takes back a digit that is held, and returns it.
+func (p *questionPrompt) release() (digit string) {
+	if digit, p.held = p.held, ""; digit != "" {
+		p.choices.marked = 0
+	}
+	return digit
+}
+
+// actOnHeld acts on a digit that no key has followed.
+func (p *questionPrompt) actOnHeld() {
+	if p.held != "" && !time.Now().Before(p.heldUntil) {
+		p.held = ""
+		p.pick(p.choices.marked)
+	}
 }
 
 func (p *questionPrompt) click(row int) outcome {
@@ -132,9 +166,9 @@ func (p *questionPrompt) perform(act action) outcome {
 func (p *questionPrompt) choose() {
 	answer := protocol.AnswerPart{Chosen: p.ticked}
 	switch marked := p.choices.marked; {
-	case p.sent || !p.seen:
+	case p.sent || p.seen.IsZero():
 		return
-	case marked == len(p.choices.items)-1:
+	case p.isSkip(marked):
 		p.send(nil)
 		return
 	case marked < len(p.part().Options):

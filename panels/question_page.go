@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"freegent/panels/style"
 )
 
 func (p *questionPrompt) draw(width, height int) page {
-	p.seen = true
+	if p.seen.IsZero() {
+		p.seen = time.Now()
+	}
 	part := p.part()
 	view := page{
 		title: cmp.Or(p.question.Title, "Question"), note: p.note(),
@@ -60,7 +63,7 @@ func (p *questionPrompt) choiceRows(width, height int) (rows []style.Line, owner
 	for i, choice := range p.choices.items {
 		head, look := styled(fmt.Sprint(i+1, "  "), style.Accent), style.Plain
 		switch {
-		case i == len(p.choices.items)-1:
+		case p.isSkip(i):
 			look = style.Muted
 		case slices.Contains(p.ticked, i):
 			head = join(head, styled("[x] ", style.Success))

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"freegent/app/protocol"
+	"freegent/panels/terminal"
 )
 
 func approval(detail string) func(*protocol.Status) {
@@ -51,8 +52,22 @@ func TestTypingADraftNeverAnswers(t *testing.T) {
 	r.send(enter)
 	r.see("▸ 1  Once")
 	want(t, len(r.engine.got(protocol.SendAnswer)), 0)
-	r.send("4")
-	want(t, len(r.command(protocol.SendAnswer, 1).Answer.Parts), 0)
+	r.send("2")
+	want(t, r.command(protocol.SendAnswer, 1).Answer.Parts[0].Chosen[0], 1)
+}
+
+func TestADigitThatBeginsAMessageApprovesNothing(t *testing.T) {
+	question := newFakeEngine().status
+	approval("git push")(&question)
+	s := &screen{}
+	s.window = newWindow(nil, &s.keys, &inputLine{})
+	s.window.setStatus(question)
+	s.window.question.seen = time.Now().Add(time.Hour) // too fresh to have been read, however slow the test
+	for _, text := range "2 more" {
+		s.press(terminal.Key{Name: string(text), Text: string(text)})
+	}
+	want(t, s.window.input.Text(), "2 more")
+	want(t, s.window.question.sent || s.window.question.held != "", false)
 }
 
 func TestAnOlderDraftAnswersOnlyOnASecondEnter(t *testing.T) {

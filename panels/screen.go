@@ -47,6 +47,7 @@ func (s *screen) Handle(event terminal.Event) {
 		s.press(event)
 	case terminal.Paste:
 		s.window.flash, s.window.stopOffered = nil, false
+		s.window.dropHeldDigit()
 		s.window.insert(string(event), textField.Paste)
 	case terminal.Mouse:
 		s.mouse(event)
@@ -61,6 +62,11 @@ func (s *screen) Handle(event terminal.Event) {
 // Draw implements terminal.Program.
 func (s *screen) Draw() {
 	w := s.window
+	if w.question != nil {
+		if w.question.actOnHeld(); w.question.held != "" {
+			s.terminal.RedrawAt(w.question.heldUntil)
+		}
+	}
 	f := s.draw(s.terminal.Size())
 	s.show(f)
 

@@ -35,6 +35,7 @@ func (set *windowSet) activate(w *window) {
 	}
 	if set.window != nil {
 		set.window.input.catchUp(set.window.session)
+		set.window.dropHeldDigit()
 	}
 	set.window, set.previous = w, set.window
 }
