@@ -286,6 +286,16 @@ var commandScenarios = map[string]func(*scene){
 		s.Submit("/verbose off")
 		s.WaitForNo("folded text")
 	},
+	// The windows package has more on these.
+	"new":    func(s *scene) { s.run("/new", "2 new") },
+	"window": func(s *scene) { s.run("/window 2", "there is only this window") },
+	"split":  func(s *scene) { s.run("/split", "2 new") },
+	"merge":  func(s *scene) { s.run("/merge", "/new --isolated") },
+	"detach": func(s *scene) { s.run("/detach", "freegent attach") },
+	"close": func(s *scene) {
+		s.Submit("/close")
+		s.WantExit(0)
+	},
 	"copy": func(s *scene) {
 		s.run("/copy", "no reply to copy")
 		s.Model.Add(mock.Text("Use **this**."))

@@ -1,6 +1,7 @@
 package screen_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -170,6 +171,13 @@ var keyScenarios = map[string]keyScenario{
 	"retry": func(s *scene, key string) { s.open().wantRetry(func() { s.Press(key) }) },
 	"new-session": func(s *scene, key string) {
 		s.open().wantFreshSession(func() { s.Press(key) })
+	},
+	"window": func(s *scene, key string) {
+		number := int(key[len(key)-1] - '0')
+		s.open().Press(slices.Repeat([]string{"Alt+N"}, number-1)...)
+		s.Type("wanted")
+		s.Press("Alt+N", "Alt+1", key)
+		s.wantDraft("wanted|")
 	},
 	"complete-task": func(s *scene, key string) {
 		s.open().say("hello")
