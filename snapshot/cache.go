@@ -88,7 +88,7 @@ const nodeSize = 2 + 1 + 1 + 2 + 20 + 4*8 + 4
 // saveCache may fail, or be overtaken by another process's: any cache that was
 // once true stays safe, since a file that changed no longer matches its stamp.
 func (s *Store) saveCache(root *node) {
-	if s.transient {
+	if s.copied != nil {
 		return
 	}
 	data := append(make([]byte, 0, (root.listing.files+1)*(nodeSize+24)), cacheMagic...)
@@ -120,7 +120,7 @@ func appendNode(data []byte, n *node) []byte {
 
 // loadCache returns nil if there is none that can be trusted.
 func (s *Store) loadCache() *node {
-	if s.transient {
+	if s.copied != nil {
 		return nil
 	}
 	data, _ := os.ReadFile(s.path(cacheName))

@@ -114,8 +114,11 @@ func (s *Store) CopyChange(ctx context.Context, dir string, base Tree) (change C
 	limits := s.limits
 	limits.WatchFrom = limits.Files + 1
 	view := Open(s.folder, dir, limits)
-	view.transient = true
+	view.copied = map[string]bool{}
 	defer view.Close()
+	if err := s.listFolders(dir, plumbing.NewHash(string(base)), view.copied); err != nil {
+		return change, nil, s.distrust(err)
+	}
 	change.From = base
 	if change.To, err = view.Checkpoint(ctx, Thorough); err != nil {
 		return change, nil, err
@@ -136,6 +139,17 @@ func (s *Store) CopyChange(ctx context.Context, dir string, base Tree) (change C
 		}
 	}
 	return Narrow([]Change{change}, captured...)[0], uncaptured, s.pin(dir, change.To)
+}
+
+func (s *Store) listFolders(dir string, tree plumbing.Hash, into map[string]bool) error {
+	into[dir] = true
+	entries, err := s.readTree(tree)
+	for name, e := range entries {
+		if err == nil && e.kind == folder {
+			err = s.listFolders(dir+"/"+name, e.hash, into)
+		}
+	}
+	return err
 }
 
 // pin adds a tree to the copy's pin, a file of its path, a NUL and then trees.

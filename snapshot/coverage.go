@@ -20,6 +20,9 @@ import (
 // is somebody's source, even if it is ignored or named like a build's output.
 func (s *Store) skipsFolder(parent, name string, rules func() workspace.Ignore) bool {
 	path := parent + "/" + name
+	if s.copied[path] {
+		return false
+	}
 	return isForeign(name) || s.excludes(path) || (isOutput(name) || rules().Ignores(path, true)) && !s.scanner.tracked.holdsAny(path)
 }
 

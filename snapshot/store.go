@@ -58,11 +58,13 @@ type Store struct {
 	// the store's own. It may be set before first use.
 	Exclude []string
 
-	// transient is set for a one-time view of another folder, which has no use for the stat cache.
-	transient bool
+	// copied is set for a one-time view of a copy, which has no use for the stat
+	// cache. It holds the folders that were copied, and so count whatever the rules say.
+	copied map[string]bool
 
 	holding sync.Mutex
 	holds   int
+	closed  bool
 	// lock is shared while anything is held, and exclusive for pruning. Its
 	// size is the epoch, which grows whenever objects go missing.
 	lock  *os.File
@@ -78,8 +80,18 @@ func Open(folder, root string, limits Limits) *Store {
 	return &Store{folder: folder, root: root, limits: limits, objects: objects.Open(filepath.Join(folder, "objects"))}
 }
 
-// Close releases the store's descriptors. No call may be under way.
+// Close releases the store's descriptors, as soon as nothing holds it.
 func (s *Store) Close() {
+	s.holding.Lock()
+	defer s.holding.Unlock()
+	s.closed = true
+	s.closeIfDue()
+}
+
+func (s *Store) closeIfDue() {
+	if !s.closed || s.holds > 0 {
+		return
+	}
 	s.scanner.stopWatching()
 	s.objects.Close()
 	if s.lock != nil {
@@ -107,6 +119,7 @@ func (s *Store) Hold() (release func(), err error) {
 		if s.holds--; s.holds == 0 {
 			_ = flock(s.lock, unix.LOCK_UN)
 		}
+		s.closeIfDue()
 	}, nil
 }
 

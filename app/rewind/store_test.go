@@ -165,3 +165,14 @@ func TestSampleOfVersion1(t *testing.T) {
 	f.rewind(Options{})
 	f.want(expected.state())
 }
+
+// BenchmarkIdleCommand is what a step pays for its two checkpoints and records.
+func BenchmarkIdleCommand(b *testing.B) {
+	f := newFixture(b, false)
+	f.sh("git init -q || true; mkdir src; for n in $(seq 20); do echo $n > src/$n; done; sleep 0.1")
+	f.turn(func() {
+		for b.Loop() {
+			f.call(func() {})
+		}
+	})
+}
