@@ -35,7 +35,10 @@ func (p *Policy) CheckCommand(ctx context.Context, command string, needs []strin
 	}
 	permit := Permit{ReadOnly: p.ReadOnly()}
 	for _, need := range needs {
-		if err := p.checkNeed(ctx, command, strings.TrimSpace(need), &permit); err != nil {
+		if need = strings.TrimSpace(need); need == "" {
+			continue
+		}
+		if err := p.checkNeed(ctx, command, need, &permit); err != nil {
 			return Permit{}, err
 		}
 	}
@@ -78,7 +81,7 @@ func (p *Policy) checkNeed(ctx context.Context, command, need string, permit *Pe
 		permit.Ports = append(permit.Ports, port)
 		return p.Allow(ctx, Request{Kind: Port, Target: strconv.Itoa(port), Command: command})
 	}
-	if strings.Trim(need, "0123456789") == "" || strings.Contains(need, "://") || strings.ContainsRune(need, 0) {
+	if strings.Trim(need, "0123456789") == "" || looksLikeHost(need) || strings.ContainsRune(need, 0) {
 		return fmt.Errorf("needs takes paths and local ports (1 to 65535), not %q. Hosts need no entry: the user is asked when the command connects", need)
 	}
 	// Not resolve: a path in /tmp that has to be asked for is the real one.
@@ -93,8 +96,17 @@ func (p *Policy) checkNeed(ctx context.Context, command, need string, permit *Pe
 	if err := p.allowWrite(ctx, path, command); err != nil {
 		return err
 	}
-	if Within(path, p.root) && !p.broad() || p.inTemp(path) {
+	if p.inTemp(path) || WithinAny(path, p.gitLayout().dirs) && !p.broad() {
 		return nil
+	}
+	if !p.broad() && Within(path, p.root) || p.inCache(path) {
+		// These can be written anyway, but a socket there is the user's.
+		if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeSocket == 0 {
+			return nil
+		}
+		if err := p.Allow(ctx, Request{Kind: Path, Target: path, Command: command}); err != nil {
+			return err
+		}
 	}
 	permit.Paths = append(permit.Paths, path)
 	return create(path, folder)
@@ -112,6 +124,12 @@ func create(path string, folder bool) error {
 		return err
 	}
 	return os.WriteFile(path, nil, 0o644)
+}
+
+// looksLikeHost matches a URL, and a name with a port.
+func looksLikeHost(need string) bool {
+	first, _, _ := strings.Cut(need, "/")
+	return strings.Contains(first, ":")
 }
 
 func parsePort(need string) (int, bool) {

@@ -36,7 +36,8 @@ func (p *Policy) TempDir() (string, error) {
 func (p *Policy) tempBase() (string, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.temp.base != "" {
+	// A cleaner of old files may take it from a long session.
+	if p.temp.base != "" && exists(p.temp.base+tempName) && exists(p.temp.base+tmpName) {
 		return p.temp.base, nil
 	}
 	parent := p.Getenv("TMPDIR")
@@ -49,6 +50,7 @@ func (p *Policy) tempBase() (string, error) {
 			return "", fmt.Errorf("cannot make a temp folder (set TMPDIR to a writable one): %w", err)
 		}
 	}
+	p.temp.shown = slices.DeleteFunc(p.temp.shown, func(path string) bool { return path == p.temp.base })
 	p.temp.base = base
 	return base, nil
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -51,12 +52,17 @@ func looksSecret(name string) bool {
 		slices.ContainsFunc(strings.Split(strings.ToUpper(name), "_"), func(part string) bool { return slices.Contains(words, part) })
 }
 
-func (s *Sandbox) confinedEnvironment(proxyURL string, readOnly bool) []string {
+func (s *Sandbox) confinedEnvironment(proxyPort int, readOnly bool) []string {
 	temp, _ := s.policy.TempDir() // It exists, as the bounds have been made.
+	port := strconv.Itoa(proxyPort)
 	set := []string{"TMPDIR=" + temp, "NO_PROXY=" + loopbacks, "no_proxy=" + loopbacks, "NODE_USE_ENV_PROXY=1"}
 	for _, name := range []string{"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy"} {
-		set = append(set, name+"="+proxyURL)
+		set = append(set, name+"=http://127.0.0.1:"+port)
 	}
+	// Java does not read those. JAVA_TOOL_OPTIONS would reach more programs, but each would print it.
+	java := " -Dhttp.proxyHost=127.0.0.1 -Dhttps.proxyHost=127.0.0.1 -Dhttp.proxyPort=" + port + " -Dhttps.proxyPort=" + port
+	set = append(set, "GRADLE_OPTS="+s.policy.Getenv("GRADLE_OPTS")+java,
+		"MAVEN_OPTS="+s.policy.Getenv("MAVEN_OPTS")+java+" -Daether.connector.http.useSystemProperties=true")
 	if readOnly {
 		// Builds fail without a cache that they can write.
 		set = append(set, "XDG_CACHE_HOME="+temp+"/cache", "GOCACHE="+temp+"/cache/go-build", "npm_config_cache="+temp+"/cache/npm", "GIT_OPTIONAL_LOCKS=0")

@@ -29,7 +29,6 @@ type network struct {
 	// These are guarded by Sandbox.mu.
 	proxy     *proxy.Proxy
 	proxyPort int
-	proxyURL  string
 	// doors lead from inside to the user's services.
 	doors map[int]*proxy.Relay
 	// named are the local ports that the environment points at.
@@ -95,7 +94,6 @@ func (n *network) startProxy() error {
 		return err
 	}
 	n.proxyPort = listener.Addr().(*net.TCPAddr).Port
-	n.proxyURL = "http://127.0.0.1:" + strconv.Itoa(n.proxyPort)
 	n.reserve(n.proxyPort, true)
 	n.proxy = proxy.Serve(listener, proxy.Rules{Allow: n.allow, Getenv: n.policy.Getenv})
 	for _, entry := range n.policy.Env() {

@@ -199,13 +199,13 @@ func (s *Sandbox) startInside(command Command) (*Process, error) {
 	if err := network.open(command, view); err != nil {
 		return nil, err
 	}
-	view.Env = s.confinedEnvironment(network.proxyURL, command.Permit.ReadOnly)
+	view.Env = s.confinedEnvironment(network.proxyPort, command.Permit.ReadOnly)
 	s.gate.commandStarts(command.Text, command.Permit.Ports)
 	process := s.confined.helper.Run(view, command.Argv, command.Output, command.Input)
 	return &Process{process, func(exit helper.Exit) {
 		s.gate.commandEnded(exit.Others)
 		network.commandEnded(exit.Others)
-		s.setAside(absent, command.Input != nil)
+		s.setAside(absent, view.Writable, command.Input != nil)
 	}}, nil
 }
 

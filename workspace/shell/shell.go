@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -45,10 +46,10 @@ func New(box *sandbox.Sandbox, jobsChanged func([]*Job)) *Shell {
 func findProgram() []string {
 	for _, path := range []string{"/opt/homebrew/bin/bash", "/bin/bash", "/usr/bin/bash", "/usr/local/bin/bash", "/run/current-system/sw/bin/bash"} {
 		if _, err := os.Stat(path); err == nil {
-			return []string{path, "--norc", "-c"}
+			return []string{path, "--norc", "-c", "--"}
 		}
 	}
-	return []string{"/bin/sh", "-c"}
+	return []string{"/bin/sh", "-c", "--"}
 }
 
 // Command is a script and where its output goes, errors included.
@@ -77,7 +78,7 @@ func (s *Shell) start(command Command, input *os.File) (*sandbox.Process, *captu
 		return nil, nil, err
 	}
 	defer write.Close()
-	argv := append(append([]string{}, s.program()...), command.Text, "bash")
+	argv := append(slices.Clip(s.program()), command.Text, "bash")
 	process, err := s.sandbox.Start(sandbox.Command{Argv: argv, Text: command.Text, Permit: command.Permit, Output: write, Input: input})
 	if err != nil {
 		read.Close()

@@ -126,6 +126,18 @@ func TestCredentialsAreHidden(t *testing.T) {
 	})
 }
 
+func TestACredentialInTheProjectIsNotCommittedEmpty(t *testing.T) {
+	asEachUser(t, func(m *machine) {
+		m.Write("kubeconfig", "dummy-credential\n")
+		m.repository()
+		m.Setenv("KUBECONFIG", m.Path("kubeconfig"))
+		m.play("",
+			fails("cat kubeconfig").without("dummy-credential"),
+			works("git commit -qam all; git cat-file -s HEAD:kubeconfig").saying("17\n"),
+		)
+	})
+}
+
 func TestGitCommitsButKeepsItsHooksAndConfig(t *testing.T) {
 	asEachUser(t, func(m *machine) {
 		m.repository()

@@ -158,7 +158,7 @@ func TestNpmInstallsAfterOneYes(t *testing.T) {
 			screen.WaitFor(where)
 			answer(screen, "Once")
 			screen.WaitFor("All done.")
-	screen.WaitUntilIdle()
+			screen.WaitUntilIdle()
 			screen.Quit()
 			if !m.Exists("node_modules/dummy/package.json") {
 				t.Error("the package is not installed")

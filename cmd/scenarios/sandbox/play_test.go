@@ -32,6 +32,8 @@ type machine struct {
 	t *testing.T
 	// uid is 0 for whoever runs the tests.
 	uid uint32
+	// pid is freegent's, while it plays.
+	pid atomic.Int32
 }
 
 func newMachine(t *testing.T) *machine {
@@ -164,7 +166,9 @@ func (m *machine) agent(flags string) *exec.Cmd {
 func (m *machine) play(flags string, steps ...step) harness.Result {
 	m.t.Helper()
 	m.script(steps...)
-	return harness.StartProcess(m.t, m.agent(flags)).Wait().WantExit(0).WantStdout("All done.")
+	process := harness.StartProcess(m.t, m.agent(flags))
+	m.pid.Store(int32(process.Pid()))
+	return process.Wait().WantExit(0).WantStdout("All done.")
 }
 
 // service is a server of the user's that counts its requests.

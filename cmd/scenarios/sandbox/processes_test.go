@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -90,14 +91,21 @@ func TestAFloodOfOutputTakesLittleMemory(t *testing.T) {
 	if os.Getenv("FREEGENT_LONG_TESTS") != "" {
 		size = "1073741824"
 	}
-	peak := func(result harness.Result) int64 { return result.State.SysUsage().(*syscall.Rusage).Maxrss >> 10 }
-	quiet := peak(m.play("", works("echo first")))
-	flooded := peak(m.play("",
+	var quiet, flooded int
+	peak := func(megabytes *int) func() {
+		return func() {
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", m.pid.Load()))
+			_, kilobytes, _ := strings.Cut(string(status), "VmHWM:")
+			*megabytes = atoi(kilobytes) >> 10
+		}
+	}
+	m.play("",
+		works("echo first").andThen(peak(&quiet)),
 		works("echo first; yes 'a line of output' | head -c "+size+"; echo last").saying("first", "last", "left out"),
-		works(`du -sm "$TMPDIR" | awk '{ exit $1 > 40 }'`),
-	))
+		works(`du -sm "$TMPDIR" | awk '{ exit $1 > 40 }'`).andThen(peak(&flooded)),
+	)
 	t.Logf("peak memory: %d MB quiet, %d MB with %s bytes of output", quiet, flooded, size)
-	if flooded-quiet >= 20 {
+	if quiet == 0 || flooded-quiet >= 20 {
 		t.Error("the output took 20 MB or more")
 	}
 }

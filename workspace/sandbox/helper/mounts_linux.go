@@ -1,7 +1,6 @@
 package helper
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -10,8 +9,6 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
-
-	"freegent/workspace/policy"
 )
 
 // devices are all of /dev that commands get. Root could read the disk through the rest.
@@ -19,23 +16,6 @@ func devices() []string {
 	paths := strings.Fields("/dev/null /dev/zero /dev/full /dev/random /dev/urandom /dev/tty /dev/dri /dev/kfd /dev/dxg")
 	cards, _ := filepath.Glob("/dev/nvidia*")
 	return append(paths, cards...)
-}
-
-// mountKind orders the mounts on one path: the last wins.
-type mountKind int
-
-const (
-	readable mountKind = iota
-	writable
-	guarded
-	hidden
-)
-
-type mount struct {
-	kind           mountKind
-	source, target string
-	// tree is the detached copy of source.
-	tree int
 }
 
 // mountView gives the calling thread mounts of its own, all read-only but for
@@ -49,7 +29,7 @@ func mountView(view *View) error {
 	for _, m := range planMounts(view) {
 		if m.kind != hidden {
 			var err error
-			if m.tree, err = copyTree(m.source, m.kind == writable); isAbsent(err) {
+			if m.tree, err = copyTree(m.source, m.kind); isAbsent(err) {
 				continue
 			} else if err != nil {
 				return fmt.Errorf("binding %s: %w", m.source, err)
@@ -63,7 +43,7 @@ func mountView(view *View) error {
 		frozen = []string{"/proc", "/sys"}
 	}
 	for _, path := range frozen {
-		if err := freeze(unix.AT_FDCWD, path, unix.AT_RECURSIVE); err != nil {
+		if err := freeze(path, unix.AT_RECURSIVE); err != nil {
 			return fmt.Errorf("making %s read-only: %w", path, err)
 		}
 	}
@@ -75,7 +55,7 @@ func mountView(view *View) error {
 	for _, m := range mounts {
 		var err error
 		if m.kind == hidden {
-			err = hide(m.target, &covers)
+			err = hide(m.target, inProject(view, m.target), &covers)
 		} else {
 			err = attach(m.tree, m.target)
 		}
@@ -84,50 +64,11 @@ func mountView(view *View) error {
 		}
 	}
 	for _, path := range covers {
-		if err := freeze(unix.AT_FDCWD, path, 0); err != nil {
+		if err := freeze(path, 0); err != nil {
 			return fmt.Errorf("making %s read-only: %w", path, err)
 		}
 	}
 	return nil
-}
-
-// planMounts puts parents before their children.
-func planMounts(view *View) []mount {
-	var mounts []mount
-	add := func(kind mountKind, paths ...string) {
-		for _, path := range paths {
-			if path != "/" {
-				mounts = append(mounts, mount{kind: kind, source: path, target: path})
-			}
-		}
-	}
-	if view.Tmp != "" {
-		mounts = append(mounts, mount{kind: writable, source: view.Tmp, target: "/tmp"})
-	}
-	add(readable, devices()...)
-	add(readable, view.Shown...)
-	if policy.Within(view.Root, "/dev") || policy.WithinAny(view.Root, view.Hidden) {
-		add(readable, view.Root)
-	}
-	add(writable, view.Writable...)
-	for _, path := range view.Guarded {
-		// Others are read-only already, and a mount could uncover them.
-		if policy.WithinAny(path, view.Writable) && (!policy.WithinAny(path, view.Hidden) || policy.Within(path, view.Root) && policy.WithinAny(view.Root, view.Hidden)) {
-			add(guarded, path)
-		}
-	}
-	add(hidden, view.Hidden...)
-	// A mount point cannot be renamed, so these pin the way to what is protected.
-	// Work trees are left out: files have to move between them and their parents.
-	for _, m := range slices.Clone(mounts) {
-		for dir := filepath.Dir(m.target); m.kind >= guarded && dir != "/" && policy.WithinAny(dir, view.Writable); dir = filepath.Dir(dir) {
-			if _, isTree := Identify(dir + "/.git"); !isTree && !policy.WithinAny(dir, view.Guarded) && !policy.WithinAny(dir, view.Hidden) {
-				add(writable, dir)
-			}
-		}
-	}
-	slices.SortFunc(mounts, func(a, b mount) int { return cmp.Or(cmp.Compare(a.target, b.target), cmp.Compare(a.kind, b.kind)) })
-	return slices.Compact(mounts)
 }
 
 // isAbsent is true of a path that commands could not reach either.
@@ -141,23 +82,27 @@ func openPath(path string) (int, error) {
 	return unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
 }
 
-func copyTree(source string, writable bool) (int, error) {
+func copyTree(source string, kind mountKind) (int, error) {
 	fd, err := openPath(source)
 	if err != nil {
 		return -1, err
 	}
 	defer unix.Close(fd)
 	tree, err := unix.OpenTree(fd, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
-	if err == nil && !writable {
-		if err = freeze(tree, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH); err != nil {
+	if err == nil && kind != writable {
+		attributes := unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY}
+		if kind == blocked {
+			attributes.Attr_set |= unix.MOUNT_ATTR_NODEV
+		}
+		if err = unix.MountSetattr(tree, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH, &attributes); err != nil {
 			unix.Close(tree)
 		}
 	}
 	return tree, err
 }
 
-func freeze(dir int, path string, flags uint) error {
-	return unix.MountSetattr(dir, path, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+func freeze(path string, flags uint) error {
+	return unix.MountSetattr(unix.AT_FDCWD, path, flags, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
 // attach makes the mount point if it is missing, as it is in a private /tmp.
@@ -186,14 +131,18 @@ func isFolder(fd int) bool {
 }
 
 // hide makes path look empty, which programs take better than an error.
-func hide(path string, covers *[]string) error {
+func hide(path string, unreadable bool, covers *[]string) error {
 	info, err := os.Stat(path)
 	if err != nil {
 		return err
 	}
 	if info.IsDir() {
 		*covers = append(*covers, path)
-		return unix.Mount("hidden", path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755")
+		mode := "mode=755"
+		if unreadable {
+			mode = "mode=000"
+		}
+		return unix.Mount("hidden", path, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, mode)
 	}
 	blank := "/dev/.blank"
 	if strings.HasSuffix(path, ".xml") {

@@ -1,10 +1,8 @@
 package helper
 
 import (
-	"bufio"
 	"bytes"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -68,50 +66,4 @@ func EraseFromProc(secrets []string) {
 		block = bytes.ReplaceAll(block, []byte(secret), bytes.Repeat([]byte("*"), len(secret)))
 	}
 	_, _ = memory.WriteAt(block, start) // Some kernels forbid it. Output is masked regardless.
-}
-
-// ListeningPorts lists, in order, the TCP ports listened on in this process's network.
-func ListeningPorts() []int {
-	const local, state, listening = 1, 3, "0A"
-	var ports []int
-	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		eachRow(table, func(row string) bool {
-			fields := strings.Fields(row)
-			if len(fields) <= state || fields[state] != listening {
-				return false // Listeners come first.
-			}
-			_, hex, _ := strings.Cut(fields[local], ":")
-			port, _ := strconv.ParseUint(hex, 16, 16)
-			ports = append(ports, int(port))
-			return true
-		})
-	}
-	slices.Sort(ports)
-	return slices.Compact(ports)
-}
-
-// UnixSockets lists the paths of the sockets in this process's network.
-func UnixSockets() []string {
-	var paths []string
-	eachRow("/proc/net/unix", func(row string) bool {
-		if _, path, ok := strings.Cut(row, " /"); ok {
-			paths = append(paths, "/"+path)
-		}
-		return true
-	})
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-// eachRow passes over the table's heading.
-func eachRow(table string, visit func(row string) bool) {
-	file, err := os.Open(table)
-	if err != nil {
-		return
-	}
-	defer file.Close()
-	rows := bufio.NewScanner(file)
-	rows.Scan()
-	for rows.Scan() && visit(rows.Text()) {
-	}
 }

@@ -32,7 +32,7 @@ const seatbeltBase = `(version 1)
 (allow file-read*)
 (deny file-read-data (regex #"^/dev/(r?disk|ttys)"))
 (allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx") (subpath "/dev/fd"))
-(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))
+(allow file-read-data file-write-data file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))
 (allow system-socket (socket-domain AF_UNIX))
 (allow network-bind network-inbound (local ip "localhost:*"))
 (allow network-outbound (remote ip "localhost:*"))
@@ -55,7 +55,7 @@ func seatbeltCommand(view *View) []string {
 			rules = append(rules, rule{path, format})
 		}
 	}
-	add("(allow file-read* (subpath %s))", view.Root)
+	add("(allow file-read* file-read-data (subpath %s))", view.Root)
 	add("(allow file-write* (subpath %s))", view.Writable...)
 	add("(allow network-bind (local unix-socket (subpath %s)))", view.Writable...)
 	add("(allow network-outbound (remote unix-socket (subpath %s)))", view.Sockets...)
