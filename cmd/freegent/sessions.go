@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
+	"github.com/joho/godotenv"
 	"github.com/spf13/cobra"
 
 	"freegent/app"
@@ -39,6 +41,7 @@ type storedSessions struct {
 	*cobra.Command
 	store       session.Store
 	checkpoints *rewind.Stores
+	folders     config.Folders
 	root        string
 }
 
@@ -52,7 +55,7 @@ func sessionsVerb(use, short string, args cobra.PositionalArgs, run func(s store
 		if err != nil {
 			return err
 		}
-		return run(storedSessions{command, app.Sessions(folders), app.Checkpoints(folders), root}, args)
+		return run(storedSessions{command, app.Sessions(folders), app.Checkpoints(folders), folders, root}, args)
 	}}
 }
 
@@ -136,6 +139,14 @@ func newExportCommand() *cobra.Command {
 		}
 		masker := secrets.NewMasker(journal.Workspace())
 		masker.Refresh(true)
+		for _, variable := range os.Environ() {
+			name, value, _ := strings.Cut(variable, "=")
+			masker.AddVariable(name, value)
+		}
+		saved, _ := godotenv.Read(s.folders.CredentialsFile()) // most users have none
+		for name, value := range saved {
+			masker.Add(name, value)
+		}
 		_, err = fmt.Fprint(s.OutOrStdout(), masker.Mask(journal.Markdown()))
 		return err
 	})

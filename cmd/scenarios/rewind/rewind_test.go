@@ -54,9 +54,11 @@ func TestRewindRedoAndRetryOnScreen(t *testing.T) {
 }
 
 func TestSessionsCommand(t *testing.T) {
-	p := newProject(t, shell("echo 2 > a; echo 2 > b"), mockmodel.Text("Done with hunter2hunter2."))
+	p := newProject(t, shell("echo 2 > a; echo 2 > b"), mockmodel.Text("Done with hunter2hunter2, hunter2-in-the-shell and hunter2-in-the-file."))
 	p.Write("a", "1\n")
 	p.Write(".env", "DB_PASSWORD=hunter2hunter2\n")
+	p.Setenv("GROQ_API_KEY", "hunter2-in-the-shell")
+	p.Write("~/.config/freegent/credentials", "GEMINI_API_KEY=hunter2-in-the-file\n")
 	p.Run("sessions", "list", "--json").WantExit(0).WantStdout("[]")
 	p.Run("sessions", "rewind").WantExit(1).WantStderr("no session")
 	p.Agent("-m", "do it").WantExit(0)
