@@ -36,6 +36,17 @@ func (w *window) typed(text string) bool {
 	return true
 }
 
+func (w *window) paste(text string) {
+	w.flash, w.stopOffered = nil, false
+	w.dropHeldDigit()
+	if w.panelName == firstRun && w.focus == panelArea && w.field() == nil {
+		// It is likely a key, and the draft is both shown and stored.
+		w.say("Choose the provider first, then paste its key", style.Warning)
+		return
+	}
+	w.insert(text, textField.Paste)
+}
+
 // textField is an editor, or the input line.
 type textField interface {
 	Type(text string) error

@@ -144,6 +144,8 @@ func TestTheFirstRunPageMasksTheKeyAndKeepsThePrompt(t *testing.T) {
 	}
 	r := watch(launch(t, Config{Engine: engine, Prompt: "fix it"}, 80, 24, ""), engine)
 	r.see("GROQ_API_KEY", "No server was found")
+	r.send("\x1b[200~gsk-too-soon\x1b[201~")
+	r.see("Choose the provider first")
 	r.send(enter, "\x1b[200~gsk-secre\n\x1b[201~", enter)
 	r.see("the key was refused")
 	r.send("t", enter)

@@ -46,9 +46,7 @@ func (s *screen) Handle(event terminal.Event) {
 	case terminal.Key:
 		s.press(event)
 	case terminal.Paste:
-		s.window.flash, s.window.stopOffered = nil, false
-		s.window.dropHeldDigit()
-		s.window.insert(string(event), textField.Paste)
+		s.window.paste(string(event))
 	case terminal.Mouse:
 		s.mouse(event)
 	case terminal.Background:

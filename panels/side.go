@@ -181,11 +181,15 @@ func (p *sidePane) traceRows(width, height int) (rows []style.Line) {
 		p.pager.top = len(p.trace)
 	}
 	from, to := p.pager.window(len(p.trace), height)
+	model := "" // named only where it changes
 	for _, row := range p.trace[from:to] {
 		left := join(label("   "+row.Name+" ", style.Plain), label(row.Subject, style.Muted))
 		right := transcript.Duration(row.Millis)
 		if row.Request {
-			left = join(styled(" ↑"+tokens(row.Usage.Input)+" ↓"+tokens(row.Usage.Output), style.Accent), label(" "+row.Name, style.Muted))
+			left = styled(" ↑"+tokens(row.Usage.Input)+" ↓"+tokens(row.Usage.Output), style.Accent)
+			if row.Name != model {
+				left, model = join(left, label(" "+row.Name, style.Muted)), row.Name
+			}
 		}
 		look := style.Muted
 		if row.Failed {
