@@ -134,7 +134,7 @@ func (t *task) inheritedOptions() protocol.Options {
 	options := t.options
 	options.SessionKey, options.Verbose = "", ""
 	options.Resume, options.Agent, options.Role, options.Effort = "", "", "", ""
-	t.model.carryOver(&options)
+	t.model.handDown(&options)
 	return options
 }
 

@@ -86,8 +86,9 @@ func (m *modelChoice) follow(role roles.Role) {
 		return
 	}
 	// At the start, a flag or the session's own choice comes before the role's.
+	// A sub-task's is only inherited.
 	t := m.task
-	if m.roleModel = role.Model; t.kit.Load() == nil && t.journal.Choices().Model != "" {
+	if m.roleModel = role.Model; t.kit.Load() == nil && t.parent == nil && t.journal.Choices().Model != "" {
 		return
 	}
 	var err error
@@ -157,3 +158,7 @@ func (m *modelChoice) showWindow(askServer bool) {
 func (m *modelChoice) carryOver(options *protocol.Options) {
 	options.KeepModel = m.task.journal.Choices().Model
 }
+
+// handDown is carryOver for a sub-task, which has neither this role nor this
+// agent, and must not send their work to another model for that.
+func (m *modelChoice) handDown(options *protocol.Options) { options.KeepModel = m.models.Chosen() }

@@ -12,6 +12,7 @@ import (
 	"freegent/app/compaction"
 	"freegent/app/protocol"
 	"freegent/app/session"
+	"freegent/app/tasks"
 	"freegent/providers"
 	"freegent/providers/wire"
 )
@@ -28,7 +29,8 @@ func (m *modelChoice) prepare(ctx context.Context, request wire.Request) (llms.M
 	if reading.Tokens > smallContext {
 		m.models.LearnWindow(ctx)
 	}
-	if window := m.updateWindow(); reading.Full(window) {
+	m.updateWindow()
+	if window := m.models.Window(); reading.Full(window) {
 		err := m.compact(ctx, compaction.Job{Request: request, Window: window})
 		if err != nil && !errors.Is(err, compaction.ErrNothingToDrop) {
 			return nil, err
@@ -56,15 +58,19 @@ func (m *modelChoice) shrink(ctx context.Context, request wire.Request, overflow
 	return err
 }
 
+// updateWindow looks up the window that the status shows.
 func (m *modelChoice) updateWindow() int {
-	window := m.models.Window()
+	window := m.models.NamedWindow()
 	m.window.Store(int64(window))
 	return window
 }
 
 // resultLimit is the size in bytes of a tool result that takes about a quarter
 // of the window, or zero while that is unknown.
-func (m *modelChoice) resultLimit() int { return int(m.window.Load()) }
+func (m *modelChoice) resultLimit() int {
+	m.models.LearnWindow(m.task.life)
+	return m.updateWindow()
+}
 
 // compact completes job from the journal, runs it and stores the result.
 func (m *modelChoice) compact(ctx context.Context, job compaction.Job) (err error) {
@@ -73,6 +79,8 @@ func (m *modelChoice) compact(ctx context.Context, job compaction.Job) (err erro
 		return err
 	}
 	job.History, job.Branch = t.journal.Context(), t.journal.Branch()
+	plan, _ := t.journal.Plan()
+	job.Plan = tasks.Checklist(plan)
 	job.Reading = m.meter.Read(job.Request, job.History)
 	t.setActivity("compacting")
 	result, err := job.Run(ctx)
@@ -94,7 +102,7 @@ func (t *task) compactNow(ctx context.Context, _ protocol.Command) (protocol.Rep
 	m, request := t.model, t.request()
 	before := m.meter.Read(request, t.journal.Context())
 	t.showWork("compacting")
-	switch err := m.compact(ctx, compaction.Job{Request: request, Window: m.updateWindow(), Asked: true}); {
+	switch err := m.compact(ctx, compaction.Job{Request: request, Window: m.models.Window(), Asked: true}); {
 	case errors.Is(err, compaction.ErrNothingToDrop):
 		return say("There is nothing to compact yet.")
 	case err != nil && ctx.Err() != nil:
@@ -124,13 +132,14 @@ type rotationLog struct {
 func (l rotationLog) Notice(text string) { l.task.notify(protocol.ItemWarning, text) }
 
 func (l rotationLog) Waiting(until time.Time, reason string) {
-	l.task.log.Info("waiting for a model", "until", until)
-	l.task.feed.Update(func(s *protocol.Status) { s.WaitingUntil, s.Activity = until, reason })
+	l.task.feed.Update(func(s *protocol.Status) { s.WaitingUntil, s.Activity = until, cmp.Or(reason, l.activity) })
 }
 
-func (l rotationLog) Asking(providers.Choice) {
-	name := l.task.model.models.Name()
-	if status := l.task.feed.Status(); status.Model != name || status.Activity != l.activity {
-		l.task.feed.Update(func(s *protocol.Status) { s.Model, s.WaitingUntil, s.Activity = name, time.Time{}, l.activity })
+func (l rotationLog) Turning(providers.Choice) {
+	m := l.task.model
+	if name := m.models.Name(); name != l.task.feed.Status().Model {
+		l.task.log.Info("rotating", "model", name)
+		window := m.updateWindow()
+		l.task.feed.Update(func(s *protocol.Status) { s.Model, s.Window = name, window })
 	}
 }

@@ -58,3 +58,13 @@ func short(wait time.Duration) string {
 	}
 	return (wait + time.Second - 1).Truncate(time.Second).String()
 }
+
+// asOverflow takes an allowance of tokens per minute for the context window.
+// Groq words it as "Limit 8000, Requested 12000".
+func asOverflow(failure *wire.Error) *wire.Error {
+	overflow := &wire.Error{Kind: wire.Overflow, Message: failure.Message, Status: failure.Status}
+	if _, rest, found := strings.Cut(failure.Message, "Limit "); found {
+		_, _ = fmt.Sscanf(rest, "%d", &overflow.Window) // Without a number the window stays unknown.
+	}
+	return overflow
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"freegent/providers/wire"
@@ -21,39 +22,23 @@ type Rotation struct {
 	Observer Observer
 }
 
-// Patience is how long one step waits for a model.
-type Patience struct {
-	// Limited is for a rate limit, or any wait that the server has named.
-	Limited time.Duration
-	// Gone is for a server that has answered before.
-	Gone time.Duration
-	// Failing and Absent are for one that never has, and that gives errors or
-	// can't be reached. Its address is more likely to be wrong.
-	Failing, Absent time.Duration
-}
-
-var (
-	// Attended is for a person who can see the countdown and stop it.
-	Attended = Patience{2 * longestCoolDown, time.Hour, 20 * time.Second, time.Second}
-	// Unattended is for a script.
-	Unattended = Patience{time.Hour, 5 * time.Minute, 20 * time.Second, time.Second}
-	// Brief is for a person who waits without a countdown.
-	Brief = Patience{10 * time.Second, 5 * time.Second, 5 * time.Second, time.Second}
-)
-
 // Observer is told what a rotation does, on the goroutine of the request.
 type Observer interface {
 	// Notice is a line for the log.
 	Notice(text string)
-	// Waiting starts a countdown.
+	// Turning names the model that is to be asked next.
+	Turning(choice Choice)
+	// Waiting starts a countdown, or with a zero time ends it.
 	Waiting(until time.Time, reason string)
-	// Asking ends any countdown.
-	Asking(choice Choice)
 }
 
 // maxBrokenReplies bounds the replies of one model that are paid for and then
 // break off, in one step.
 const maxBrokenReplies = 8
+
+// maxTooLarge is how often a request may be refused as more than a minute's
+// allowance of tokens before it is clear that no wait will help.
+const maxTooLarge = 3
 
 // candidate is how a model has fared in this step.
 type candidate struct {
@@ -61,9 +46,9 @@ type candidate struct {
 	coolDown
 	failure *wire.Error
 	// since is when failures of the present kind began.
-	since  time.Time
-	broken int
-	out    bool
+	since            time.Time
+	broken, tooLarge int
+	out              bool
 }
 
 // Next returns the model that a request would go to now.
@@ -130,10 +115,10 @@ func (r Rotation) Generate(ctx context.Context, request wire.Request) (wire.Repl
 		if failed != nil {
 			told = failed.failure.Message
 		}
+		r.Observer.Turning(c.Choice)
 		if err := r.wait(ctx, c); err != nil {
 			return wire.Reply{}, err
 		}
-		r.Observer.Asking(c.Choice)
 		started := time.Now()
 		reply, err := r.Ask(ctx, c.Choice, request)
 		if err == nil {
@@ -152,6 +137,12 @@ func (r Rotation) Generate(ctx context.Context, request wire.Request) (wire.Repl
 			c.broken++
 			if request.Stream.Restart != nil {
 				request.Stream.Restart()
+			}
+		}
+		if failure.Kind == wire.RateLimit && failure.Status == http.StatusRequestEntityTooLarge {
+			if c.tooLarge++; c.tooLarge == maxTooLarge {
+				r.Health.Forgive(c.Choice)
+				failure = asOverflow(failure)
 			}
 		}
 		// Only a stand-in is passed over for refusing: the user must learn
@@ -181,22 +172,10 @@ func (r Rotation) noteFailure(c *candidate, failure *wire.Error, started time.Ti
 	c.out = !passes(failure) || c.broken >= maxBrokenReplies || c.Retry.Sub(c.since) > r.patience(c)
 }
 
-// patience is how long a model is waited for after failures of one kind.
-func (r Rotation) patience(c *candidate) time.Duration {
-	switch {
-	case c.Kind == wire.RateLimit || c.asked():
-		return r.Patience.Limited
-	case r.Health.hasAnswered(c.Provider):
-		return r.Patience.Gone
-	case c.Kind == wire.Unreachable:
-		return r.Patience.Absent
-	}
-	return r.Patience.Failing
-}
-
 func (r Rotation) wait(ctx context.Context, c *candidate) error {
 	if time.Until(c.Retry) > 0 {
 		r.Observer.Waiting(c.Retry, fmt.Sprintf("waiting for %s (%s)", c.Name(), c.Kind))
+		defer r.Observer.Waiting(time.Time{}, "")
 	}
 	// Timers stand still while the machine sleeps, and the server's clock does not.
 	for left := time.Until(c.Retry); left > 0; left = time.Until(c.Retry) {

@@ -42,9 +42,14 @@ func inWorld(t *testing.T, failures map[string][]*wire.Error, models string, tes
 	})
 }
 
-func (w *world) Notice(text string)        { w.notices = append(w.notices, text) }
-func (w *world) Waiting(time.Time, string) { w.waits++ }
-func (w *world) Asking(Choice)             {}
+func (w *world) Notice(text string) { w.notices = append(w.notices, text) }
+func (w *world) Turning(Choice)     {}
+
+func (w *world) Waiting(until time.Time, _ string) {
+	if !until.IsZero() {
+		w.waits++
+	}
+}
 
 func (w *world) ask(_ context.Context, choice Choice, request wire.Request) (wire.Reply, error) {
 	w.asked = append(w.asked, fmt.Sprintf("%s@%v", choice.Model, time.Since(w.began)))
@@ -230,5 +235,15 @@ func TestAnOverflowGoesStraightToTheCaller(t *testing.T) {
 		if w.wantAsked(t, "a@0s"); w.Next() != w.Choices[0] {
 			t.Error("the model is cooling down")
 		}
+	})
+}
+
+func TestARequestLargerThanAMinutesAllowanceBecomesAnOverflow(t *testing.T) {
+	tooLarge := &wire.Error{Kind: wire.RateLimit, Status: 413, Message: "Request too large on tokens per minute (TPM): Limit 8000, Requested 12000"}
+	inWorld(t, outcomes{"a": {tooLarge}}, "a", func(t *testing.T, w *world) {
+		if failure, ok := errors.AsType[*wire.Error](w.step()); !ok || failure.Kind != wire.Overflow || failure.Window != 8000 {
+			t.Errorf("got %+v", failure)
+		}
+		w.wantAsked(t, "a@0s a@1s a@3s")
 	})
 }

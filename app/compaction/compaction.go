@@ -38,7 +38,9 @@ type Job struct {
 	Request wire.Request
 	History session.Context
 	// Branch is the whole conversation, with what earlier compactions dropped.
-	Branch  []*session.Entry
+	Branch []*session.Entry
+	// Plan is the plan in force, as text.
+	Plan    string
 	Reading Reading
 	// Window is the context window, or zero if it is unknown.
 	Window int
@@ -71,7 +73,7 @@ func (j Job) Run(ctx context.Context) (Result, error) {
 
 	var result Result
 	left := room - messagesTokens(messages[keep:]...)
-	parts := recap{}
+	parts := recap{plan: j.Plan}
 	if unseen < keep {
 		// What the model has yet to see is too large to keep whole.
 		parts.latest = clipAll(render(messages[unseen:]), left/2)
@@ -114,10 +116,10 @@ func (j Job) isNewReply(entry *session.Entry) bool {
 func (j Job) measure() (window, room int, err error) {
 	estimated := func(real int) int { return int(float64(real) / j.Reading.scale) }
 	fixed := fixedTokens(j.Request)
-	if j.Window > 0 && estimated(Limit(j.Window))-fixed < leastRoom {
+	if j.Window > 0 && Limit(j.Window)-fixed < leastRoom {
 		return 0, 0, &wire.Error{Kind: wire.Overflow, Message: fmt.Sprintf(
 			"a context window of %d tokens leaves no room for work, since the instructions and tools take about %d: give the model a window of %d or more, or choose another",
-			j.Window, int(float64(fixed)*j.Reading.scale), LeastWindow)}
+			j.Window, fixed, LeastWindow)}
 	}
 	window = j.Window
 	if j.Overflowed {

@@ -30,6 +30,7 @@ type chat struct {
 	window  int
 	summary func(wire.Request) (string, error)
 	asked   int
+	plan    string
 }
 
 var fixed = wire.Request{Messages: []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeSystem, strings.Repeat("rule ", 1100))}}
@@ -74,6 +75,7 @@ func (c *chat) read() Reading { return c.meter.Read(fixed, c.Context()) }
 
 func (c *chat) compact(job Job) (Result, error) {
 	job.Request, job.History, job.Branch, job.Reading, job.Window = fixed, c.Context(), c.Branch(), c.read(), c.window
+	job.Plan = c.plan
 	job.Model = wire.Func(func(_ context.Context, request wire.Request) (wire.Reply, error) {
 		c.asked++
 		if size := messagesTokens(request.Messages...) + request.MaxTokens; c.window > 0 && size > c.window {
@@ -118,16 +120,15 @@ func TestWhatMattersOutlastsManyCompactions(t *testing.T) {
 	c.say("FIRST request")
 	c.step("edit", "parser.go", "done")
 	c.say("RULE: never touch vendor/")
-	c.step("plan", "OLD plan", "ok")
 	c.say("CURRENT request")
-	c.step("plan", "THE plan", "ok")
+	c.plan = "THE plan"
 	for i := range 200 {
 		last := fmt.Sprint("result ", i, words(300))
 		c.step("read", "a.go", last)
 		c.fit()
-		c.want("FIRST request", "RULE: never", "CURRENT request", "THE plan", "parser.go", last)
+		c.want("FIRST request", "RULE: never", "CURRENT request", "parser.go", last)
 	}
-	if c.want("SUMMARY"); c.asked < 10 || c.asked > 25 || strings.Contains(c.Context().Sources[0].Compaction.Summary, "OLD plan") {
+	if c.want("SUMMARY", "THE plan"); c.asked < 10 || c.asked > 25 {
 		t.Errorf("%d summaries were asked for, and the last is %s", c.asked, c.Context().Sources[0].Compaction.Summary)
 	}
 }
@@ -142,6 +143,7 @@ func TestAnyHistoryFitsAfterOneCompaction(t *testing.T) {
 		summary := rapid.OneOf(text, rapid.Just("")).Draw(t, "summary")
 		c.summary = func(wire.Request) (string, error) { return summary, nil }
 		c.say("FIRST " + text.Draw(t, "first"))
+		c.plan = text.Draw(t, "plan")
 		current := "FIRST "
 		for i := range rapid.IntRange(1, 15).Draw(t, "steps") {
 			c.fit()
@@ -154,7 +156,7 @@ func TestAnyHistoryFitsAfterOneCompaction(t *testing.T) {
 				c.reply(text.Draw(t, "reply"), 0)
 				c.say(current + text.Draw(t, "request"))
 			} else {
-				c.step(rapid.SampledFrom([]string{"read", "plan", "edit"}).Draw(t, "tool"), text.Draw(t, "arguments"), rapid.SliceOfN(text, 1, 3).Draw(t, "results")...)
+				c.step(rapid.SampledFrom([]string{"read", "edit"}).Draw(t, "tool"), text.Draw(t, "arguments"), rapid.SliceOfN(text, 1, 3).Draw(t, "results")...)
 			}
 		}
 	})

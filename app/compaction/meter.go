@@ -34,9 +34,10 @@ type Reading struct {
 	scale    float64
 }
 
-// A count that is further than this from the estimate is not of the whole
-// request: some servers leave out what they had cached, or what they cut off.
-const leastScale, mostScale = 0.5, 4
+// Tokenizers stay within these multiples of the estimate. A lower count is not
+// of the whole request, as from a server that leaves out what it had cached. A
+// higher one includes something of the server's own, which won't grow.
+const leastScale, mostScale = 0.5, 3
 
 // Read measures history as it would be sent after request's own messages.
 func (m *Meter) Read(request wire.Request, history session.Context) Reading {
@@ -54,7 +55,9 @@ func (m *Meter) Read(request wire.Request, history session.Context) Reading {
 		if source.Kind == session.KindReply && source != m.last && !stale {
 			m.counted, m.estimateThen = before, before
 			if scale := float64(source.Reply.Usage.Input) / float64(before); scale >= leastScale {
-				m.counted, m.scale = source.Reply.Usage.Input, min(scale, mostScale)
+				if m.counted = source.Reply.Usage.Input; scale <= mostScale {
+					m.scale = scale
+				}
 			}
 		}
 		m.estimate += messagesTokens(history.Messages[m.messages])

@@ -7,9 +7,6 @@ import (
 	"freegent/app/session"
 )
 
-// planTool is the tool whose latest call is the plan.
-const planTool = "plan"
-
 // recap is the message that stands for the dropped history. All but its summary
 // is taken from the journal each time, so that it does not fade from one
 // compaction to the next.
@@ -40,12 +37,6 @@ func (r *recap) recall(branch []*session.Entry, shownFrom, room int) {
 				current = len(requests)
 			}
 			requests = append(requests, entry.Message.Text)
-		case entry.Kind == session.KindReply:
-			for _, part := range entry.Reply.Parts {
-				if part.Tool == planTool {
-					r.plan = part.Text
-				}
-			}
 		case entry.Kind == session.KindResult && entry.Result.Card.Diff != "" && !changed[entry.Result.Card.Subject]:
 			changed[entry.Result.Card.Subject] = true
 			r.files = append(r.files, entry.Result.Card.Subject)

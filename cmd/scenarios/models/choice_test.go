@@ -157,6 +157,22 @@ func TestAChosenModelStaysWithTheSessionAndARoleBorrowsItsOwn(t *testing.T) {
 	p.Agent("-m", "eight").WantExit(0).WantStdout("eight by anthropic-m")
 }
 
+func TestASubtaskStaysWithItsAgentsModelUnlessItsRoleHasOne(t *testing.T) {
+	t.Parallel()
+	p, servers := vendors(t, "chat", "anthropic")
+	p.Write(harness.ConfigFile, p.Read(harness.ConfigFile)+"[agents.ops]\nmodel = \"anthropic-lab|private\"\n")
+	p.Write("~/.config/freegent/roles/scout.md", "---\nmodel: chat-lab|quick\n---\nLook.")
+	servers[0].Add(mockmodel.Text("Scouted."))
+	servers[1].Add(
+		mockmodel.Call("subtask", mockmodel.Args{"task": "help"}), mockmodel.Text("Helped."),
+		mockmodel.Call("subtask", mockmodel.Args{"task": "look", "role": "scout"}), mockmodel.Text("Done."),
+	)
+	p.Agent("--agent", "ops", "-m", "go").WantExit(0).WantStdout("Done.")
+	if scouting := servers[0].Requests(); len(scouting) != 1 || scouting[0].Model != "quick" || servers[1].Requests()[1].Model != "private" {
+		t.Errorf("the first server had %d requests, and the helper used %s", len(scouting), servers[1].Requests()[1].Model)
+	}
+}
+
 func TestModelsListsWhatWorksAndWhyTheRestDoesNot(t *testing.T) {
 	t.Parallel()
 	p, servers := vendors(t, "chat", "anthropic")

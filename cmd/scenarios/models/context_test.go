@@ -95,6 +95,31 @@ func TestAServerThatAlwaysOverflowsEndsTheTurn(t *testing.T) {
 	}
 }
 
+func TestAServersCountStartsACompactionThatKeepsThePlan(t *testing.T) {
+	t.Parallel()
+	p, servers := vendors(t, "chat")
+	p.Write(harness.ConfigFile, p.Read(harness.ConfigFile)+"context = 8192\n")
+	servers[0].Add(
+		mockmodel.Call("plan", `{"steps": [{"text": "feed the heron"}]}`),
+		mockmodel.Call("glob", mockmodel.Args{"pattern": "*"}).Usage(7500, 10, 0),
+		mockmodel.Text("THE SUMMARY"), mockmodel.Text("Done."),
+	)
+	p.Agent("-m", "PELICAN").WantExit(0).WantStdout("Done.")
+	if last := servers[0].Requests()[3]; !last.Contains("PELICAN") || !last.Contains("feed the heron") || !last.Contains("THE SUMMARY") {
+		t.Errorf("the model was sent %s", last.Body)
+	}
+}
+
+func TestAResultTakesOnlyItsShareOfASmallWindow(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Model.SetWindow(8192).Always(reader(p, 1, lines(900)))
+	p.Agent("-m", "read it").WantExit(0).WantStdout("All read.")
+	if requests := p.Model.Requests(); len(requests) != 2 || len(requests[1].Last().Text) > 8192 {
+		t.Errorf("%d requests, and a result of %d bytes", len(requests), len(requests[1].Last().Text))
+	}
+}
+
 func TestAMessageLargerThanTheWindow(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, mockmodel.Text("Seen."))
