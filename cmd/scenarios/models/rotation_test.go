@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"freegent/cmd/internal/harness"
@@ -24,7 +25,7 @@ func vendors(t *testing.T, formats ...string) (*harness.Project, []*mockmodel.Se
 		server := mockmodel.Start(t).RequireKey(keyOf(format))
 		servers, names = append(servers, server), append(names, fmt.Sprintf("%q", format+"-lab|m"))
 		variable := strings.ToUpper(format) + "_LAB_KEY"
-		tables = append(tables, fmt.Sprintf("[providers.%s-lab]\nurl = %q\napi = %[1]q\nkey_env = %[3]q\nstall_seconds = 2\n", format, server.URL, variable))
+		tables = append(tables, fmt.Sprintf("[providers.%s-lab]\nurl = %q\napi = %[1]q\nkey_env = %[3]q\n", format, server.URL, variable))
 		p.Setenv(variable, keyOf(format))
 	}
 	p.Write(harness.ConfigFile, "models = ["+strings.Join(names, ", ")+"]\n"+strings.Join(tables, ""))
@@ -41,6 +42,7 @@ func TestATurnOf200StepsOutlastsFailuresOverThreeFormats(t *testing.T) {
 	t.Parallel()
 	const steps = 200
 	p, servers := vendors(t, "chat", "anthropic", "responses")
+	p.Write(harness.ConfigFile, strings.ReplaceAll(p.Read(harness.ConfigFile), "api =", "stall_seconds = 1\napi ="))
 	var mu sync.Mutex
 	random, failed, stalls := rand.New(rand.NewPCG(5, 5)), 0, 0
 	model := mockmodel.Func(func(request mockmodel.Request) mockmodel.Reply {
@@ -124,7 +126,7 @@ func TestTheCountdownShowsAndCanBeStopped(t *testing.T) {
 	p := harness.New(t, limited("3000"), mockmodel.Text("Here now."))
 	screen := p.Screen()
 	screen.Submit("hi")
-	screen.WaitFor("slow down", "Trying again in 50m", "49:5")
+	screen.WaitFor("slow down", "Trying again in 50m", "again in 49:")
 	screen.Press("Alt+X")
 	screen.WaitFor("Stopped.")
 	screen.WaitUntilIdle()
@@ -133,17 +135,33 @@ func TestTheCountdownShowsAndCanBeStopped(t *testing.T) {
 	screen.Quit()
 }
 
+// deafAddress refuses connections. Its port is held, so that no other server takes it.
+func deafAddress(t *testing.T) string {
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { syscall.Close(socket) })
+	syscall.CloseOnExec(socket)
+	if err := syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}); err != nil {
+		t.Fatal(err)
+	}
+	address, err := syscall.Getsockname(socket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return fmt.Sprintf("http://127.0.0.1:%d/v1", address.(*syscall.SockaddrInet4).Port)
+}
+
 func TestWhatCannotWorkFailsInOneLine(t *testing.T) {
 	t.Parallel()
-	gone := mockmodel.New()
-	gone.Close()
 	p := harness.New(t)
 	p.Model.RequireKey("right")
 	p.Setenv("GROQ_API_KEY", keyOf("wrong"))
 	for want, args := range map[string][]string{
 		"check GROQ_API_KEY":         {"--provider", "groq"},
 		"it needs a key":             {},
-		"that the server is running": {"--api-url", gone.URL},
+		"that the server is running": {"--api-url", deafAddress(t)},
 	} {
 		if result := p.Agent(append(args, "-m", "hi")...).WantExit(1).WantStderr(want); strings.Count(result.Stderr, "\n") != 1 || result.Stdout != "" {
 			t.Errorf("got %v", result)
