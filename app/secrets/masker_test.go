@@ -3,9 +3,12 @@ package secrets
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -129,6 +132,27 @@ func TestNestedChangedAndOddlySavedFiles(t *testing.T) {
 	if want := "[masked:A_KEY] [masked:A_KEY~2] [masked:B_KEY] [masked:C_KEY] example-4444 [masked:E_KEY] [masked:F_KEY]"; got != want {
 		t.Fatal(got)
 	}
+}
+
+func TestALargeWorkspaceIsSearchedInTwoGoes(t *testing.T) {
+	root := t.TempDir()
+	for i := range quickEntries {
+		put(t, root, strconv.Itoa(i), "")
+	}
+	put(t, root, "api/.env", "A_KEY=first-1111")
+	put(t, root, "api/deep/prod.env", "B_KEY=second-2222")
+	synctest.Test(t, func(t *testing.T) {
+		m := NewMasker(root)
+		m.Refresh(false)
+		if got := m.Mask("first-1111"); got != "[masked:A_KEY]" {
+			t.Fatal(got)
+		}
+		time.Sleep(fullSearchDelay)
+		synctest.Wait()
+		if got := m.Mask("second-2222"); got != "[masked:B_KEY]" {
+			t.Fatal(got)
+		}
+	})
 }
 
 func TestRestoreRefusesQuotesThatChangeAValue(t *testing.T) {

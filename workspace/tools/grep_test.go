@@ -93,16 +93,23 @@ func BenchmarkGrep(b *testing.B) {
 		{"any case", `(?i)xyzzy plugh`}, {"no literal", `\b[G-Z]{12}\d{5}\b`},
 	} {
 		b.Run(c[0]+"/freegent", func(b *testing.B) {
-			for b.Loop() {
-				p.use("grep", args{"pattern": c[1], "path": tree})
-			}
+			measure(b, syscall.RUSAGE_SELF, func() { p.use("grep", args{"pattern": c[1], "path": tree}) })
 		})
 		if _, err := exec.LookPath("rg"); err == nil {
 			b.Run(c[0]+"/ripgrep", func(b *testing.B) {
-				for b.Loop() {
-					_, _ = exec.Command("rg", "--no-config", "--hidden", "-n", c[1], tree).Output()
-				}
+				measure(b, syscall.RUSAGE_CHILDREN, func() { _, _ = exec.Command("rg", "--no-config", "--hidden", "-n", c[1], tree).Output() })
 			})
 		}
 	}
+}
+
+// measure adds processor time, which stays comparable on a busy machine.
+func measure(b *testing.B, who int, run func()) {
+	var before, after syscall.Rusage
+	_ = syscall.Getrusage(who, &before)
+	for b.Loop() {
+		run()
+	}
+	_ = syscall.Getrusage(who, &after)
+	b.ReportMetric(float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano())/1e6/float64(b.N), "cpu-ms/op")
 }
