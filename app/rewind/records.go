@@ -33,8 +33,9 @@ type filesRecord struct {
 // restoreRecord is the Data of a KindMove or KindRestore entry.
 type restoreRecord struct {
 	Action string `json:"action,omitempty"`
-	// Head is the chat's head before.
-	Head int `json:"head,omitempty"`
+	// Head is the chat's head before, and Chat where it goes, if it moves.
+	Head int  `json:"head,omitempty"`
+	Chat *int `json:"chat,omitempty"`
 	// From and To are the files concerned, before and after.
 	From snapshot.Tree `json:"from,omitempty"`
 	To   snapshot.Tree `json:"to,omitempty"`
@@ -48,6 +49,14 @@ type restoreRecord struct {
 	Done bool `json:"done,omitempty"`
 	// Adopted is the workspace whose store has taken in the earlier checkpoints.
 	Adopted string `json:"adopted,omitempty"`
+}
+
+// move returns the entry that takes the chat where the restore wants it.
+func (r restoreRecord) move() session.Entry {
+	if r.Chat == nil {
+		return session.Entry{Kind: session.KindRestore}
+	}
+	return session.Entry{Kind: session.KindMove, To: *r.Chat}
 }
 
 const (

@@ -26,9 +26,6 @@ type Options struct {
 type trip struct {
 	record  restoreRecord
 	changes []snapshot.Change
-	// head is where the chat goes, if it moves.
-	moves bool
-	head  int
 	// leftBehind are the entries whose work is being taken back.
 	leftBehind []*session.Entry
 }
@@ -80,15 +77,18 @@ func (h *History) Restore(ctx context.Context, to protocol.Restore, options Opti
 // tripTo leads to the moment just before an entry was appended, or just after.
 func (h *History) tripTo(point *session.Entry, after, files, chat bool) trip {
 	entries := h.session.Entries()
-	at, t := slices.Index(entries, point), trip{record: restoreRecord{Action: actionRewind}, moves: chat, head: point.Parent}
+	at, head, t := slices.Index(entries, point), point.Parent, trip{record: restoreRecord{Action: actionRewind}}
 	if after {
-		at, t.head = at+1, point.ID
+		at, head = at+1, point.ID
+	}
+	if chat {
+		t.record.Chat = &head
 	}
 	if files {
 		now, then := foldTimeline(entries), foldTimeline(entries[:at])
 		t.record.Undid, t.record.Redid = now.missingFrom(then), then.missingFrom(now)
 		t.changes = now.route(t.record.Undid, t.record.Redid)
-		branch, kept := h.session.Branch(), h.session.PathTo(t.head)
+		branch, kept := h.session.Branch(), h.session.PathTo(head)
 		for len(branch) > 0 && len(kept) > 0 && branch[0] == kept[0] {
 			branch, kept = branch[1:], kept[1:]
 		}
@@ -104,7 +104,7 @@ func (h *History) Redo(ctx context.Context, options Options) (Outcome, error) {
 		return Outcome{}, errors.New("there is no rewind to redo since the last message; /history has the abandoned turns")
 	}
 	records := redoable[len(redoable)-1]
-	t := trip{record: restoreRecord{Action: actionRedo, Undid: records[0].Redid, Redid: records[0].Undid}, moves: true, head: records[0].Head}
+	t := trip{record: restoreRecord{Action: actionRedo, Undid: records[0].Redid, Redid: records[0].Undid, Chat: &records[0].Head}}
 	t.changes = reverse(records)
 	outcome, err := h.travel(ctx, options, func() trip { return t })
 	outcome.headline = "Returned to the state before the rewind."
@@ -171,14 +171,15 @@ func (h *History) travel(ctx context.Context, options Options, prepare func() tr
 		t.record.From, t.record.To, outcome.Left = change.From, change.To, plan.Left()
 		t.record.Clashes = clashingPaths(outcome.Left)
 	}
-	entry := session.Entry{Kind: session.KindRestore}
-	if t.record.Head = h.session.Head(); t.moves {
-		entry = session.Entry{Kind: session.KindMove, To: t.head}
+	outcome.notes = h.notesOn(t.leftBehind)
+	t.record.Head = h.session.Head()
+	entry := t.record.move()
+	if t.record.From != t.record.To {
+		entry = session.Entry{Kind: session.KindRestore} // the chat follows once the files are back
 	}
 	if err := h.append(entry, t.record); err != nil {
 		return outcome, fmt.Errorf("nothing was changed: %w", explain(err))
 	}
-	outcome.notes = h.notesOn(t.leftBehind)
 	if err := h.session.Sync(); err != nil || t.record.From == t.record.To {
 		return outcome, explain(err)
 	}
@@ -190,12 +191,15 @@ func (h *History) travel(ctx context.Context, options Options, prepare func() tr
 	return outcome, nil
 }
 
+// apply writes the files of a recorded restore, and then moves the chat. It
+// does that after a failure too, so that no new turn starts from the old place.
 func (h *History) apply(record restoreRecord) (snapshot.Report, error) {
 	report, err := h.store.Apply(snapshot.Change{From: record.From, To: record.To})
-	if err == nil || errors.Is(err, snapshot.ErrDamaged) { // trying again would not help
-		err = errors.Join(err, h.append(session.Entry{Kind: session.KindRestore}, restoreRecord{Done: true}))
+	if h.session.Head() != record.Head {
+		record.Chat = nil // it has moved already
 	}
-	return report, err
+	done := err == nil || errors.Is(err, snapshot.ErrDamaged) // trying again would not help
+	return report, cmp.Or(err, h.append(record.move(), restoreRecord{Done: done}))
 }
 
 // notesOn says what the entries did that a restore does not take back.

@@ -88,7 +88,10 @@ func TestKillAtAnyMoment(t *testing.T) {
 		if killWithin(harness.StartProcess(t, p.Freegent("sessions", "rewind", "--force")), &rewindTime, random) {
 			killed["rewind"]++
 		}
+		// This opens the session and finishes the rewind, if it had begun, but is refused itself.
+		p.Run("sessions", "rewind", "-n", "0").WantExit(2)
 		if !stored() {
+			wantFiles("after finishing a rewind", original)
 			p.Run("sessions", "redo").WantExit(0)
 		}
 		wantFiles("after a redo, or a rewind that never began", changed)
