@@ -1,0 +1,11 @@
+package gateway
+
+import "golang.org/x/sys/unix"
+
+func peerUser(fd int) (uint32, error) {
+	peer, err := unix.GetsockoptXucred(fd, unix.SOL_LOCAL, unix.LOCAL_PEERCRED)
+	if err != nil {
+		return 0, err
+	}
+	return peer.Uid, nil
+}
