@@ -25,7 +25,7 @@ func (w *window) typed(text string) bool {
 	if w.focus == panelArea && w.settle(w.pane().typed(text)) {
 		return true
 	}
-	if w.focus != inputArea && w.field() == nil && !(w.focus == panelArea && w.asking()) {
+	if w.focus != inputArea && w.field() == nil && (w.focus != panelArea || !w.asking()) {
 		return false
 	}
 	// No model's name starts with a slash, so that is the start of a command.

@@ -118,7 +118,7 @@ func (w *window) release(dismiss bool) func() error {
 			defer cancel()
 			_, _ = w.conn.Do(ctx, protocol.Command{Name: protocol.Dismiss}) // an engine that is gone has nothing to end
 		}
-		return errors.Join(err, w.link.close())
+		return errors.Join(err, w.close())
 	}
 }
 

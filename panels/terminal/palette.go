@@ -18,7 +18,7 @@ type pen struct {
 }
 
 func penOf(s tcell.Style) pen {
-	fore, back, attrs := s.Decompose() //nolint:staticcheck // this version of tcell offers no other way to read a style
+	fore, back, attrs := s.Decompose()
 	return pen{fore, back, attrs}
 }
 
