@@ -63,7 +63,7 @@ linters:
         journal:
           list-mode: lax
           files: ["**/app/session/**", "**/app/compaction/**", "!$test"]
-          allow: [freegent/app/protocol, freegent/providers/wire]
+          allow: [freegent/app/protocol, freegent/app/session, freegent/providers/wire]
           deny:
             - pkg: freegent/
         engine:

@@ -65,7 +65,7 @@ func (m *modelChoice) changed() {
 	for _, notice := range m.models.Notices() {
 		m.task.mention(protocol.ItemNotice, notice)
 	}
-	if m.task.kit.Load() != nil || m.models.WindowIsAtHand() {
+	if m.task.kit.Load() != nil {
 		m.updateWindow()
 	}
 }
@@ -131,7 +131,9 @@ func (m *modelChoice) aside() (llms.Model, error) { return m.models.Model(nil) }
 func (m *modelChoice) report() (name string, used, window int) {
 	t := m.task
 	reading := m.meter.Read(t.request(), t.journal.Context())
-	if t.options.Interactive && !m.models.WindowIsAtHand() {
+	if m.models.WindowIsAtHand() {
+		m.updateWindow()
+	} else if t.options.Interactive {
 		m.lookedUp.Do(func() { go m.showWindow(false) })
 	}
 	if t.options.Interactive && reading.Tokens > smallContext && t.journal.Totals().Steps > 0 {

@@ -53,6 +53,14 @@ func (c *Catalogue) Ask(ctx context.Context, choice Choice, request wire.Request
 			return wire.Reply{}, err
 		}
 	}
+	if p := choice.Provider; p.API == Ollama && p.Window == 0 {
+		// Ollama is told the window, and loads the model again if that changes.
+		if asked, failure := c.Asked(p); !asked || failure != nil {
+			listing, cancel := context.WithTimeout(ctx, 5*time.Second)
+			_ = c.Refresh(listing, p) // The request that follows shows what is wrong.
+			cancel()
+		}
+	}
 	facts := c.Facts(choice)
 	reply, err := wire.Generate(ctx, c.client(choice, facts), request)
 	if reply.Model = choice.Name(); reply.Usage.Cost == 0 {

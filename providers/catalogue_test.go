@@ -4,11 +4,13 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"charm.land/catwalk/pkg/catwalk"
+	"github.com/tmc/langchaingo/llms"
 
 	"freegent/providers/mockmodel"
 	"freegent/providers/wire"
@@ -82,6 +84,18 @@ func TestALiveListIsJoinedWithTheCatalogueAndKept(t *testing.T) {
 	catalogue.LimitWindow(choice, 8000)
 	if window := catalogue.Facts(choice).Window; window != 8000 {
 		t.Errorf("after an overflow, the window is %d", window)
+	}
+}
+
+func TestOllamasFirstRequestHasTheModelsOwnWindow(t *testing.T) {
+	server, p := mockmodel.Start(t, mockmodel.Text("Hello.")).SetWindow(8192), builtIn("ollama")
+	p.MoveTo(server.URL)
+	request := wire.Request{Messages: []llms.MessageContent{llms.TextParts(llms.ChatMessageTypeHuman, "hi")}}
+	if _, err := NewCatalogue("").Ask(context.Background(), Choice{p, mockmodel.DefaultModel}, request); err != nil {
+		t.Fatal(err)
+	}
+	if body := string(server.Requests()[0].Body); !strings.Contains(body, `"num_ctx":8192`) {
+		t.Errorf("the request is %s", body)
 	}
 }
 

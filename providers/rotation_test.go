@@ -35,7 +35,7 @@ func inWorld(t *testing.T, failures map[string][]*wire.Error, models string, tes
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{folder: folder, began: time.Now(), failures: failures}
 		w.Rotation = Rotation{Health: NewHealth(folder), Ask: w.ask, Patience: Unattended, Observer: w}
-		for _, model := range strings.Fields(models) {
+		for model := range strings.FieldsSeq(models) {
 			w.Choices = append(w.Choices, Choice{&Provider{ID: "p" + model, Key: "sk-secret", KeyOrigin: "P_KEY"}, model})
 		}
 		test(t, w)
@@ -58,9 +58,10 @@ func (w *world) ask(_ context.Context, choice Choice, request wire.Request) (wir
 			w.failures[choice.Model] = outcomes[1:]
 		}
 		if failure := outcomes[0]; failure != nil {
-			if failure == cut {
+			switch failure {
+			case cut:
 				request.Stream.Text("half")
-			} else if failure == stall {
+			case stall:
 				time.Sleep(wire.DefaultStall)
 			}
 			return wire.Reply{}, failure

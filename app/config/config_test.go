@@ -135,6 +135,8 @@ func TestAWrongSettingIsNamedWithItsLine(t *testing.T) {
 		"[sandbox]\nmode = \"off\"\ntheme = \"dark\"":  ":3: sandbox.theme is not a setting: move theme above the first [table]",
 		"sandbox = \"off\"":                            ":1: sandbox must be a table, with settings such as sandbox.mode",
 		"check = '''\na\n'''\nmax_steps = \"many\"":    ":4: max_steps must be a whole number",
+		"\n" + strings.Repeat("a.", 50_000) + "a = 1":  ":2: keys or brackets are nested too deeply",
+		"a = " + strings.Repeat("{a=", 50_000):         "nested too deeply",
 		"max_steps = -1":                               "0 or more",
 		"theme = \"blue\"":                             "theme must be auto, dark or light",
 		"models = \"a\"":                               "models must be a list",

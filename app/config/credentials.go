@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,7 +78,7 @@ func (c *Config) SaveKey(variable, value string) error {
 	path := c.Folders.CredentialsFile()
 	err := rewrite(path, readOwnText, func(text string) (string, error) {
 		var kept strings.Builder
-		for line := range strings.Lines(text) {
+		for line := range keyLines(text) {
 			if assignedVariable(line) != variable {
 				kept.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 			}
@@ -140,11 +141,15 @@ type keyLine struct {
 func newKeyFile(path, text string, problem error) *keyFile {
 	file := &keyFile{path, text, problem, map[string]keyLine{}}
 	number := 0
-	for line := range strings.Lines(text) {
+	for line := range keyLines(text) {
 		number++
 		file.lines[assignedVariable(line)] = keyLine{number, line}
 	}
 	return file
+}
+
+func keyLines(text string) iter.Seq[string] {
+	return strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
 }
 
 // assignedVariable returns the variable that a line sets, or "".

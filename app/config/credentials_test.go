@@ -31,7 +31,7 @@ func TestKeysComeFromTheShellThenDotenvThenCredentials(t *testing.T) {
 }
 
 func TestAKeyReadsTheSameHoweverItIsWritten(t *testing.T) {
-	for _, line := range []string{"K=sk-1", "export K=sk-1", "  K = \"sk-1\" # work", "K='sk-1'", "K=old\nK=sk-1 # new"} {
+	for _, line := range []string{"K=sk-1", "export K=sk-1", "  K = \"sk-1\" # work", "K='sk-1'", "A=1\rK=sk-1\rB=2", "K=old\nK=sk-1 # new"} {
 		for name, text := range savedForms(line + "\n# K=commented\nnot a line of ours\nOTHER='open\n") {
 			h := newHome(t)
 			h.write("work/.env", text)

@@ -58,6 +58,9 @@ func parseDocument(file, text string, project bool) *document {
 }
 
 func parseTree(file, text string) (map[string]any, *Problem) {
+	if line := tooDeep(text); line > 0 {
+		return nil, &Problem{file, line, "keys or brackets are nested too deeply"}
+	}
 	tree := map[string]any{}
 	_, err := toml.Decode(text, &tree)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {

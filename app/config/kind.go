@@ -44,7 +44,7 @@ func (s *setting) convert(raw any) (any, error) {
 		if s.choices != nil {
 			word = strings.ToLower(strings.TrimSpace(word))
 		}
-		value, ok = word, isText && (s.choices == nil || slices.Contains(s.choices, word))
+		value, ok = word, isText && (s.choices == nil || word == "" && s.preset == nil || slices.Contains(s.choices, word))
 	case address:
 		word = strings.TrimSpace(word)
 		value, ok = word, IsAddress(word)

@@ -16,6 +16,8 @@ type statement struct {
 	line       int
 	// start and end bound its whole lines, value and valueEnd its value alone.
 	start, value, valueEnd, end int
+	// nesting is no less than how deep its keys and brackets go.
+	nesting int
 }
 
 // scan finds the statements of a text that is known to be valid TOML.
@@ -50,11 +52,27 @@ func scan(text string) []statement {
 	return statements
 }
 
+// maxNesting is far more than any setting needs. The library's time and memory
+// grow with its square, and a repository's file is read before it is trusted.
+const maxNesting = 64
+
+// tooDeep returns the line of the first statement that is nested too deeply, or zero.
+func tooDeep(text string) int {
+	for start := 0; start < len(text); {
+		s := scanStatement(text, start)
+		if s.nesting > maxNesting {
+			return 1 + strings.Count(text[:start], "\n")
+		}
+		start = s.end
+	}
+	return 0
+}
+
 // scanStatement reads to the first end of line that is outside all strings and
 // brackets. For a blank line or a comment it leaves valueEnd zero.
 func scanStatement(text string, start int) statement {
 	s := statement{start: start, end: len(text)}
-	depth, assigned := 0, false
+	depth, dots, assigned := 0, 0, false
 	for i := start; i < len(text); i++ {
 		c := text[i]
 		switch {
@@ -73,6 +91,8 @@ func scanStatement(text string, start int) statement {
 		switch c {
 		case '=':
 			assigned = true
+		case '.':
+			dots++
 		case '[', '{':
 			depth++
 		case ']', '}':
@@ -80,7 +100,7 @@ func scanStatement(text string, start int) statement {
 		case '"', '\'':
 			i = stringEnd(text, i) - 1
 		}
-		s.valueEnd = i + 1
+		s.valueEnd, s.nesting = i+1, max(s.nesting, depth+dots)
 	}
 	return s
 }

@@ -25,7 +25,7 @@ func (u user) start(t testing.TB) (*Models, error) {
 	t.Helper()
 	home := t.TempDir()
 	u.options.Environment = append(u.options.Environment, "HOME="+home, localServersVariable+"=none")
-	for _, variable := range strings.Fields(u.keys) {
+	for variable := range strings.FieldsSeq(u.keys) {
 		u.options.Environment = append(u.options.Environment, variable+"=key-of-"+variable)
 	}
 	file := filepath.Join(home, "config.toml")

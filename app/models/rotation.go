@@ -84,11 +84,12 @@ func (m *Models) NamedWindow() int {
 	return m.catalogue.Facts(m.catalogue.Settled(choice)).Window
 }
 
-// WindowIsAtHand reports whether finding a window needs no parsing of the catalogue,
+// WindowIsAtHand reports whether NamedWindow needs no parsing of the catalogue,
 // which does not belong before the first frame.
 func (m *Models) WindowIsAtHand() bool {
-	choice, ok := m.next()
-	return !ok || choice.Provider.Catalogued == ""
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.asked.Provider == nil || m.asked.Provider.Catalogued == ""
 }
 
 // LearnWindow asks the server of the next model for its window, once, if the

@@ -37,7 +37,7 @@ func TestHiIsOneSmallRequest(t *testing.T) {
 				httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
 			}))
 			defer counter.Close()
-			p.Flags = append(harness.SandboxFlags(), "--api-url", counter.URL + "/v1", "--model", "m")
+			p.Flags = append(harness.SandboxFlags(), "--api-url", counter.URL+"/v1", "--model", "m")
 
 			sayHi(p)
 
