@@ -1,9 +1,9 @@
 package contract
 
 import (
-	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +18,6 @@ func TestTheMockRefusesSpoiltRequests(t *testing.T) {
 		{`"(tool_call_id|tool_use_id|function_call_output","call_id)":"`, `"$1":"x`, "answers no preceding"},
 		{`Fix it`, "Fix \xff", "UTF-8"},
 	}
-	paths := map[string]string{"responses": "/v1/responses", "anthropic": "/v1/messages", "ollama": "/api/chat"}
 	own := map[string][]spoiling{
 		"chat": {
 			{`"role":"user"`, `"role":"system"`, "at the beginning"},
@@ -46,24 +45,15 @@ func TestTheMockRefusesSpoiltRequests(t *testing.T) {
 		"mistral":    {{`"(id|tool_call_id)":"`, `"$1":"x`, "length of 9"}},
 		"openrouter": {{`"text":"Hm`, `"text":"Ah`, "signature"}},
 	}
-	each(t, append(formats[:4:4], dialects[1:]...), func(t *talk) {
-		good, path := string(t.fullRequest()), paths[t.name]
-		if path == "" {
-			path = "/v1/chat/completions"
-		}
+	each(t, slices.Concat(formats, dialects[1:]), func(t *talk) {
+		good := t.fullRequest()
 		judge := mockmodel.New().Imitate(t.vendor).Always(mockmodel.Text("Fine."))
 		defer judge.Close()
-		for _, s := range append(own[t.name], append(everywhere[:3:3], spoiling{"", "", "Fine."})...) {
-			body := regexp.MustCompile(s.pattern).ReplaceAllString(good, s.replacement)
-			request, _ := http.NewRequest(http.MethodPost, strings.TrimSuffix(judge.URL, "/v1")+path, strings.NewReader(body))
-			request.Header = t.sent().Header
-			response, err := http.DefaultClient.Do(request)
-			if err != nil {
-				t.Fatal(err)
-			}
-			answer, _ := io.ReadAll(response.Body)
-			response.Body.Close()
-			if !strings.Contains(string(answer), s.refusal) {
+		status, _ := resend(t, judge, t.sent(), good)
+		want(t, "the good one", status, http.StatusOK)
+		for _, s := range slices.Concat(own[t.name], everywhere) {
+			status, answer := resend(t, judge, t.sent(), regexp.MustCompile(s.pattern).ReplaceAll(good, []byte(s.replacement)))
+			if status != http.StatusBadRequest || !strings.Contains(answer, s.refusal) {
 				t.Errorf("after replacing %s, want %q in %.300s", s.pattern, s.refusal, answer)
 			}
 		}
