@@ -76,7 +76,7 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	t.joinFamily()
 	t.turns = newTurns(t)
 	t.files = tools.NewFiles(t.project.masker)
-	t.runner = &tools.Runner{Secrets: t.project.masker, SpillFolder: func() (string, error) { return t.bounds.tempFolder() }}
+	t.runner = &tools.Runner{Secrets: t.project.masker, SpillFolder: func() (string, error) { return t.bounds.tempFolder() }, Limit: func() int { return t.model.resultLimit() }}
 	t.runner.Limit = func() int { return t.model.resultLimit() }
 	journal.Observe(transcriptFeed{t.feed})
 
