@@ -37,6 +37,10 @@ func (t *task) findFiles(ctx context.Context, command protocol.Command) (protoco
 }
 
 func (t *task) previewFile(ctx context.Context, command protocol.Command) (protocol.Reply, error) {
+	// A workspace such as the home folder holds credentials.
+	if _, err := t.bounds.policy.CheckRead(ctx, command.Text); err != nil {
+		return protocol.Reply{}, err
+	}
 	t.project.masker.Learn(path.Join(t.project.root, command.Text))
 	diff, err := t.history.fileDiff(ctx, command.Text)
 	if err != nil || diff != "" {

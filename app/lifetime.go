@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"freegent/app/config"
 	"freegent/app/protocol"
+	"freegent/workspace/policy"
 )
 
 // openTop returns the open task of that id, or the one that open makes, with one more client.
@@ -33,6 +35,9 @@ func (e *Engine) openTop(id string, options protocol.Options, open func() (*task
 
 // share refuses a further client whose flags could not be honoured.
 func (t *task) share(options protocol.Options) error {
+	if options.Confined && t.looserThan(options) {
+		return protocol.Usagef("session %s is in use on the gateway's machine with another --sandbox, --yes or --config than the gateway's: join it once it has been closed there", t.journal.ID())
+	}
 	for _, flag := range [][3]string{
 		{"--sandbox", options.Sandbox, t.options.Sandbox},
 		{"--provider", options.Provider, t.options.Provider},
@@ -51,6 +56,14 @@ func (t *task) share(options protocol.Options) error {
 	}
 	defer t.refresh()
 	return t.equip()
+}
+
+// looserThan reports whether the task may be able to do what one opened with options could not.
+func (t *task) looserThan(options protocol.Options) bool {
+	folders, _ := config.FindFolders(options.Environment)
+	mode := t.bounds.policy.Mode()
+	return t.options.Yes && !options.Yes || t.options.Config != options.Config || t.config.Folders != folders ||
+		mode != policy.ReadOnly && string(mode) != cmp.Or(options.Sandbox, t.config.Settings().Sandbox.Mode)
 }
 
 // atWork also counts background jobs.

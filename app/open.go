@@ -84,6 +84,12 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 	if len(lineage) > 1 {
 		id = lineage[0]
 	}
+	if options.Confined && id != "" && fresh.Key == "" {
+		infos, _ := store.List(fresh.Workspace)
+		if !slices.ContainsFunc(infos, func(info protocol.SessionInfo) bool { return info.ID == id }) {
+			return nil, protocol.Usagef("there is no session %q in the gateway's folder: /resume lists those that are", options.Resume)
+		}
+	}
 	top, err := e.openTop(id, options, func() (t *task, err error) {
 		if options.Ephemeral {
 			if err := e.scratch.acquire(); err != nil {

@@ -122,6 +122,10 @@ func (a *Approver) question(request policy.Request) protocol.Question {
 		reason := fmt.Sprintf("%.200s", strings.Join(strings.Fields(request.Reason), " "))
 		title, part.Text, part.Detail = "Outside the sandbox", "Run this with your full access? Reason given: "+reason, request.Target
 	}
+	part.Loosens = []protocol.Loosening{thisProject: protocol.LoosensSettings, everywhere: protocol.LoosensSettings}
+	if request.Kind != policy.Host {
+		part.Loosens[once], part.Loosens[thisSession] = protocol.LoosensSandbox, protocol.LoosensSandbox
+	}
 	part.Text, part.Detail = a.Mask(part.Text), a.Mask(part.Detail)
 	return protocol.Question{Title: title, Parts: []protocol.QuestionPart{part}}
 }

@@ -26,6 +26,7 @@ func (a *Approver) AskTrust(ctx context.Context, files []config.RepositoryFile) 
 			Detail: file.Shown,
 			// No comes first, since this appears unbidden and Enter may be on its way.
 			Options: []string{"No, ignore it", "Yes, trust it"},
+			Loosens: []protocol.Loosening{1: protocol.LoosensSettings},
 		}}})
 		if err != nil {
 			break

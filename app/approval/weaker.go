@@ -33,6 +33,7 @@ func (a *Approver) AskEach(ctx context.Context, weakness Weakness) (bool, error)
 	answer, err := a.Desk.Ask(ctx, protocol.Question{Title: "A weaker sandbox", Parts: []protocol.QuestionPart{{
 		Text:    weakness.Missing + " The answer is kept as the setting sandbox.weaker.",
 		Options: []string{"Go on like this", "Ask before each command"},
+		Loosens: []protocol.Loosening{protocol.LoosensSettings},
 	}}})
 	choice, _ := chosen(answer)
 	if err != nil || choice < 0 {

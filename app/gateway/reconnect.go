@@ -136,9 +136,7 @@ func (l *link) setOffline(offline bool) bool {
 	// The first event has to be a reset.
 	if l.offline = offline; l.status.SessionID != "" {
 		status := l.status
-		if offline {
-			status.Activity = "reconnecting"
-		}
+		status.Offline = offline
 		l.events = append(l.events, protocol.Event{Kind: protocol.EventStatus, Status: &status})
 		signal(l.arrived)
 	}

@@ -65,6 +65,9 @@ type Options struct {
 	Sandbox string `json:"sandbox,omitempty"`
 	// Yes approves whatever would otherwise be asked.
 	Yes bool `json:"yes,omitempty"`
+	// Confined keeps a client to the sessions of its workspace, and out of those
+	// that another client holds open under a looser policy than these options give.
+	Confined bool `json:"confined,omitempty"`
 	// Interactive is set by clients that can put a question to a person.
 	Interactive bool `json:"interactive,omitempty"`
 	// Participant labels this client's messages.

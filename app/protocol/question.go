@@ -25,7 +25,19 @@ type QuestionPart struct {
 	Multi   bool     `json:"multi,omitempty"`
 	// Other labels the choice that takes typed text. Empty offers none.
 	Other string `json:"other,omitempty"`
+	// Loosens says, for each option from the first, what choosing it would loosen.
+	Loosens []Loosening `json:"loosens,omitempty"`
 }
+
+// Loosening marks an answer that not every client may give. Most have none.
+type Loosening string
+
+const (
+	// LoosensSandbox gives a session access to its machine beyond the sandbox.
+	LoosensSandbox Loosening = "sandbox"
+	// LoosensSettings is stored, and so holds for other sessions too.
+	LoosensSettings Loosening = "settings"
+)
 
 // Answer settles a Question. Without Parts it declines them all.
 type Answer struct {

@@ -47,6 +47,9 @@ type Status struct {
 	// Sandbox is the mode in force.
 	Sandbox string `json:"sandbox"`
 
+	// Offline is set by a gateway's client while it tries to connect again.
+	Offline bool `json:"offline,omitempty"`
+
 	// TurnStarted is zero while no turn runs.
 	TurnStarted time.Time `json:"turnStarted,omitzero"`
 	// Activity says what the turn is doing now, such as "running shell".
