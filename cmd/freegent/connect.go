@@ -19,8 +19,12 @@ func addGatewayFlags(command *cobra.Command) {
 	flags.String("token", "", "log in to the gateway with `TOKEN`")
 	flags.String("password", "", "log in to the gateway with `PASSWORD`")
 	flags.String("tls-fingerprint", "", "accept only the gateway certificate with this `SHA256`")
-	flags.String("participant", "", "label your messages `NAME` (default: your login name)")
 	flags.Bool("local", false, "run the engine in this process, whatever gateway there is")
+	addParticipantFlag(command)
+}
+
+func addParticipantFlag(command *cobra.Command) {
+	command.Flags().String("participant", "", "label your messages `NAME` (default: your login name)")
 }
 
 // chosenEngine is an engine in a gateway or in this process.
@@ -48,7 +52,19 @@ func connectEngine(command *cobra.Command, options *protocol.Options) (chosenEng
 	if client != nil {
 		return inGateway(client, folders), nil
 	}
-	engine, _, err := newEngine(command)
+	return inProcess(command)
+}
+
+// localEngine is connectEngine for a command that never uses a gateway.
+func localEngine(command *cobra.Command, options *protocol.Options) (chosenEngine, error) {
+	if err := completeOptions(command, options); err != nil {
+		return chosenEngine{}, err
+	}
+	return inProcess(command)
+}
+
+func inProcess(command *cobra.Command) (chosenEngine, error) {
+	engine, folders, err := newEngine(command)
 	return chosenEngine{Engine: engine, folders: folders, close: engine.Close}, err
 }
 

@@ -16,7 +16,7 @@ import (
 var commit string
 
 func newRootCommand() *cobra.Command {
-	root := newScreenCommand("freegent", "A coding agent that works in your project, sandboxed, and can undo whatever it did")
+	root := newScreenCommand("freegent", "A coding agent that works in your project, sandboxed, and can undo whatever it did", localEngine)
 	root.Version = strings.TrimSpace(protocol.Release + " " + commit)
 	root.SetVersionTemplate("freegent {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -35,7 +35,10 @@ func newRootCommand() *cobra.Command {
 		}
 	})
 	root.AddCommand(
-		newScreenCommand("chat", "Open the screen, with the engine in this process"),
+		newScreenCommand("chat", "Open the screen, with the engine in this process", localEngine),
+		newTUICommand(),
+		newAttachCommand(),
+		newGatewayCommand(),
 		newAgentCommand(),
 		newTrustCommand(),
 		newSessionsCommand(),

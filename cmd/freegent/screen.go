@@ -3,25 +3,27 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"freegent/app/protocol"
 	"freegent/panels"
 )
 
-func newScreenCommand(name, short string) *cobra.Command {
+// engineSource completes a command's options, and returns the engine to open them with.
+type engineSource func(*cobra.Command, *protocol.Options) (chosenEngine, error)
+
+func newScreenCommand(name, short string, source engineSource) *cobra.Command {
 	screen := panels.Config{Editing: &editing}
 	command := &cobra.Command{
 		Use:   name,
 		Short: short,
 		Args:  usageArgs(cobra.NoArgs),
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := completeOptions(command, &screen.Options); err != nil {
-				return err
-			}
-			engine, folders, err := newEngine(command)
+			engine, err := source(command, &screen.Options)
 			if err != nil {
 				return err
 			}
-			defer engine.Close()
-			screen.Engine, screen.StateDir = engine, folders.State
+			defer engine.close()
+			screen.Engine, screen.StateDir, screen.Lasting = engine, engine.folders.State, engine.lasting
+			screen.Reattach = name == attachName && screen.Options.Resume == "" && screen.Prompt == ""
 			return panels.Run(command.Context(), screen)
 		},
 	}
