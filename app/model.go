@@ -44,8 +44,12 @@ func newModelChoice(t *task) (*modelChoice, error) {
 	if !flagged && choices.Model == "" {
 		options.Model = m.settings.Agents[cmp.Or(choices.Agent, defaultAgent)].Model
 	}
+	open := models.New
+	if t.parent != nil {
+		open = t.parent.model.models.Beside
+	}
 	var err error
-	if m.models, err = models.New(t.config, options, choices.Model); err != nil {
+	if m.models, err = open(t.config, options, choices.Model); err != nil {
 		return nil, err
 	}
 	m.changed()

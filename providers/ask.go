@@ -42,7 +42,9 @@ func (p *Provider) format() format {
 // client is kept between requests, since it remembers what it has warned of.
 type client struct {
 	llms.Model
+	api    string
 	window int
+	stall  time.Duration
 }
 
 // Ask puts a request to one model, once, and prices the reply.
@@ -72,17 +74,18 @@ func (c *Catalogue) Ask(ctx context.Context, choice Choice, request wire.Request
 func (c *Catalogue) client(choice Choice, facts Facts) llms.Model {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if known, ok := c.clients[choice]; ok && known.window == facts.Window {
+	p := choice.Provider
+	if known, ok := c.clients[choice.account()]; ok && known.api == p.API && known.window == facts.Window && known.stall == p.Stall {
 		return known.Model
 	}
-	endpoint := choice.Provider.endpoint(choice.Model)
+	endpoint := p.endpoint(choice.Model)
 	endpoint.Window, endpoint.MaxOutput = facts.Window, facts.MaxOutput
 	endpoint.Reasons, endpoint.Efforts, endpoint.TextOnly = facts.Reasons, facts.Efforts, facts.TextOnly
 	if endpoint.Stall == 0 && isNearby(endpoint.URL) {
 		endpoint.Stall = localStall
 	}
-	model := choice.Provider.format().open(endpoint)
-	c.clients[choice] = client{model, facts.Window}
+	model := p.format().open(endpoint)
+	c.clients[choice.account()] = client{model, p.API, facts.Window, p.Stall}
 	return model
 }
 

@@ -19,7 +19,7 @@ type Catalogue struct {
 
 	mu      sync.Mutex
 	lists   map[server]*list
-	clients map[Choice]client
+	clients map[account]client
 }
 
 // server identifies a provider at an address.
@@ -40,7 +40,7 @@ type list struct {
 
 // NewCatalogue keeps the servers' lists in folder.
 func NewCatalogue(folder string) *Catalogue {
-	return &Catalogue{folder: store(folder), lists: map[server]*list{}, clients: map[Choice]client{}}
+	return &Catalogue{folder: store(folder), lists: map[server]*list{}, clients: map[account]client{}}
 }
 
 // with calls use with the provider's list locked.
@@ -117,7 +117,7 @@ func (c *Catalogue) IDs(p *Provider) []string {
 // Featured picks a few good models of the provider.
 func (c *Catalogue) Featured(p *Provider) []string {
 	ids := c.IDs(p)
-	featured := slices.DeleteFunc(slices.Clone(p.featured()), func(id string) bool { return !slices.Contains(ids, id) })
+	featured := slices.DeleteFunc(slices.Clone(p.Featured), func(id string) bool { return !slices.Contains(ids, id) })
 	if len(featured) == 0 {
 		return ids[:min(len(ids), 3)]
 	}

@@ -34,7 +34,7 @@ func TestTheTableAgreesWithTheCatalogue(t *testing.T) {
 		if "$"+p.KeyVariables[0] != entry.APIKey || p.URL != entry.APIEndpoint && entry.APIEndpoint[0] != '$' || (p.API == Anthropic) != (entry.Type == catwalk.TypeAnthropic) {
 			t.Errorf("%+v differs from %s at %s", p, entry.APIKey, entry.APIEndpoint)
 		}
-		for _, model := range p.featured() {
+		for _, model := range p.Featured {
 			// The catalogue's models of Groq's have been retired.
 			if NewCatalogue("").Facts(Choice{p, model}).Window == 0 && p.ID != "groq" {
 				t.Errorf("the catalogue does not know %s|%s", p.ID, model)

@@ -1,7 +1,6 @@
 package providers
 
 import (
-	"slices"
 	"sync"
 
 	"charm.land/catwalk/pkg/catwalk"
@@ -44,14 +43,6 @@ func (p *Provider) embedded() catwalk.Provider {
 		}
 	}
 	return catwalk.Provider{}
-}
-
-func (p *Provider) featured() []string {
-	if len(p.Featured) > 0 || p.Catalogued == "" {
-		return p.Featured
-	}
-	entry := p.embedded()
-	return slices.Compact([]string{entry.DefaultLargeModelID, entry.DefaultSmallModelID})
 }
 
 func factsOf(model catwalk.Model) Facts {

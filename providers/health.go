@@ -16,7 +16,7 @@ type Health struct {
 	folder store
 
 	mu       sync.Mutex
-	cooling  map[Choice]coolDown
+	cooling  map[account]coolDown
 	answered map[server]bool
 }
 
@@ -36,19 +36,27 @@ func (c coolDown) asked() bool { return c.Until.Equal(c.Retry) }
 
 // NewHealth keeps cool-downs in folder.
 func NewHealth(folder string) *Health {
-	return &Health{folder: store(folder), cooling: map[Choice]coolDown{}, answered: map[server]bool{}}
+	return &Health{folder: store(folder), cooling: map[account]coolDown{}, answered: map[server]bool{}}
 }
 
-// identity includes the key, since a new key has limits of its own.
+// account identifies a model as one user reaches it. It includes the key, since
+// a new key has limits of its own.
+type account [4]string
+
+func (c Choice) account() account {
+	return account{c.Provider.ID, c.Provider.URL, c.Provider.Key, c.Model}
+}
+
 func (c Choice) identity() []string {
-	return []string{c.Provider.ID, c.Provider.URL, c.Provider.Key, c.Model}
+	account := c.account()
+	return account[:]
 }
 
 func (h *Health) get(choice Choice) coolDown {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var stored coolDown
-	known := h.cooling[choice]
+	known := h.cooling[choice.account()]
 	// A time too far off was written under a wrong clock.
 	if h.folder.read(&stored, choice.identity()...) && stored.Version == storeVersion &&
 		stored.Retry.After(known.Retry) && time.Until(stored.Until) <= longestCoolDown {
@@ -69,7 +77,7 @@ func (h *Health) CoolingUntil(choice Choice) time.Time {
 func (h *Health) Forgive(choice Choice) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.cooling, choice)
+	delete(h.cooling, choice.account())
 	h.folder.remove(choice.identity()...)
 }
 
@@ -79,8 +87,8 @@ func (h *Health) hasMet(choice Choice) bool {
 	stored := h.get(choice)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	_, met := h.cooling[choice]
-	h.cooling[choice] = stored
+	_, met := h.cooling[choice.account()]
+	h.cooling[choice.account()] = stored
 	return met
 }
 
@@ -117,7 +125,7 @@ func (h *Health) noteFailure(choice Choice, failure *wire.Error, streak int, too
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.cooling[choice] = cooling
+	h.cooling[choice.account()] = cooling
 	h.folder.write(cooling, choice.identity()...)
 	return cooling
 }

@@ -65,13 +65,11 @@ func (d *Directory) Detect() *Provider {
 }
 
 // Choose takes model whole. Empty means the provider's default.
-func (d *Directory) Choose(provider *Provider, model string) Choice {
-	if model == "" {
-		if featured := provider.featured(); len(featured) > 0 {
-			model = featured[0]
-		}
+func (p *Provider) Choose(model string) Choice {
+	if model == "" && len(p.Featured) > 0 {
+		model = p.Featured[0]
 	}
-	return Choice{provider, model}
+	return Choice{p, model}
 }
 
 // ErrNoProvider means that a name is an id alone, and that no provider can be used.
@@ -86,12 +84,12 @@ func (d *Directory) Resolve(name string, current *Provider) (Choice, error) {
 		if err != nil {
 			return Choice{}, err
 		}
-		return d.Choose(provider, strings.TrimSpace(model)), nil
+		return provider.Choose(strings.TrimSpace(model)), nil
 	}
 	prefix, model, _ := strings.Cut(name, "/")
 	if named := d.Find(prefix); named != nil {
 		if current == nil || !d.isOwnID(current, named, name) {
-			return d.Choose(named, model), nil
+			return named.Choose(model), nil
 		}
 		return Choice{current, name}, nil
 	}
@@ -121,5 +119,5 @@ func (d *Directory) isOwnID(current, named *Provider, name string) bool {
 	if current.vendorIDs && slashes == 1 && (named == current || named.Problem != nil) {
 		return true
 	}
-	return (slashes > 0 || current.Catalogued == "") && d.Catalogue.Lists(current, name)
+	return (slashes > 0 && !current.plainIDs || current.Catalogued == "") && d.Catalogue.Lists(current, name)
 }

@@ -15,12 +15,17 @@ import (
 type Rotation struct {
 	// Choices are in order of preference. There is at least one.
 	Choices []Choice
-	Health  *Health
+	// Replaced, once closed, ends any wait with ErrReplaced.
+	Replaced <-chan struct{}
+	Health   *Health
 	// Ask makes one attempt.
 	Ask      func(ctx context.Context, choice Choice, request wire.Request) (wire.Reply, error)
 	Patience Patience
 	Observer Observer
 }
+
+// ErrReplaced means that the request is for another Rotation now.
+var ErrReplaced = errors.New("another model was chosen")
 
 // Observer is told what a rotation does, on the goroutine of the request.
 type Observer interface {
@@ -181,6 +186,8 @@ func (r Rotation) wait(ctx context.Context, c *candidate) error {
 	for left := time.Until(c.Retry); left > 0; left = time.Until(c.Retry) {
 		select {
 		case <-time.After(min(left, time.Minute)):
+		case <-r.Replaced:
+			return ErrReplaced
 		case <-ctx.Done():
 			return ctx.Err()
 		}

@@ -27,7 +27,7 @@ type Provider struct {
 	// KeyVariables are tried in order. A provider with none needs no key.
 	KeyVariables []string
 	// Featured are a few good models. The first is the default. With none, the
-	// catalogue's choice counts, or else what the server lists.
+	// server's list decides.
 	Featured []string
 	// Detected providers are used as soon as their key is set. The others must
 	// be named, since their variables are often set for other purposes.
@@ -36,8 +36,8 @@ type Provider struct {
 	Local bool
 	// Catalogued is the provider's id in the catalogue, if it is there.
 	Catalogued string
-	// vendorIDs is set where every id has the form vendor/model.
-	vendorIDs bool
+	// vendorIDs is set where every id has the form vendor/model, and plainIDs where none has.
+	vendorIDs, plainIDs bool
 
 	// The rest comes from the user.
 
@@ -55,28 +55,28 @@ type Provider struct {
 
 // BuiltIn returns the table of providers. The order decides which key counts first.
 func BuiltIn() []Provider {
-	catalogued := func(id, variable, url string) Provider {
-		return Provider{ID: id, Catalogued: id, KeyVariables: []string{variable}, URL: url}
+	catalogued := func(id, variable, url, model string) Provider {
+		return Provider{ID: id, Catalogued: id, KeyVariables: []string{variable}, URL: url, Featured: []string{model}}
 	}
-	anthropicLike := func(id, variable, url string) Provider {
-		provider := catalogued(id, variable, url)
+	anthropicLike := func(id, variable, url, model string) Provider {
+		provider := catalogued(id, variable, url, model)
 		provider.API = Anthropic
 		return provider
 	}
 	return []Provider{
 		{
 			ID: "openai", Catalogued: "openai", Detected: true, KeyVariables: []string{"OPENAI_API_KEY"},
-			URL: "https://api.openai.com/v1", API: Responses,
+			URL: "https://api.openai.com/v1", API: Responses, plainIDs: true,
 			Featured: []string{"gpt-5.6-sol", "gpt-5.6-terra", "gpt-5.6-luna"},
 		},
 		{
 			ID: "google", Catalogued: "gemini", Detected: true, KeyVariables: []string{"GEMINI_API_KEY"},
-			URL:      "https://generativelanguage.googleapis.com/v1beta/openai",
+			URL: "https://generativelanguage.googleapis.com/v1beta/openai", plainIDs: true,
 			Featured: []string{"gemini-3.7-flash", "gemini-3.1-pro-preview-customtools", "gemini-3.5-flash-lite"},
 		},
 		{
 			ID: "anthropic", Catalogued: "anthropic", Detected: true, KeyVariables: []string{"ANTHROPIC_API_KEY"},
-			URL: "https://api.anthropic.com", API: Anthropic,
+			URL: "https://api.anthropic.com", API: Anthropic, plainIDs: true,
 			Featured: []string{"claude-sonnet-5", "claude-opus-5", "claude-haiku-4-5-20251001"},
 		},
 		{
@@ -108,47 +108,49 @@ func BuiltIn() []Provider {
 
 		// These repeat the catalogue, which is too slow to parse at every start.
 		// A test keeps the two the same.
-		catalogued("aihubmix", "AIHUBMIX_API_KEY", "https://aihubmix.com/v1"),
-		catalogued("alibaba-singapore", "ALIBABA_SINGAPORE_API_KEY", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1"),
-		catalogued("alibaba-us", "ALIBABA_US_API_KEY", "https://dashscope-us.aliyuncs.com/compatible-mode/v1"),
-		catalogued("atlascloud", "ATLASCLOUD_API_KEY", "https://api.atlascloud.ai/v1"),
-		catalogued("avian", "AVIAN_API_KEY", "https://api.avian.io/v1"),
-		catalogued("baseten", "BASETEN_API_KEY", "https://inference.baseten.co/v1"),
-		catalogued("cerebras", "CEREBRAS_API_KEY", "https://api.cerebras.ai/v1"),
-		catalogued("chutes", "CHUTES_API_KEY", "https://llm.chutes.ai/v1"),
-		catalogued("cortecs", "CORTECS_API_KEY", "https://api.cortecs.ai/v1"),
-		catalogued("deepseek", "DEEPSEEK_API_KEY", "https://api.deepseek.com/v1"),
-		catalogued("fireworks", "FIREWORKS_API_KEY", "https://api.fireworks.ai/inference/v1"),
-		catalogued("huggingface", "HF_TOKEN", "https://router.huggingface.co/v1"),
-		catalogued("ionet", "IONET_API_KEY", "https://api.intelligence.io.solutions/api/v1"),
-		anthropicLike("kimi-coding", "KIMI_CODING_API_KEY", "https://api.kimi.com/coding"),
-		anthropicLike("minimax", "MINIMAX_API_KEY", "https://api.minimax.io/anthropic"),
-		anthropicLike("minimax-china", "MINIMAX_API_KEY", "https://api.minimaxi.com/anthropic"),
-		catalogued("moonshot", "MOONSHOT_API_KEY", "https://api.moonshot.ai/v1"),
-		catalogued("nebius", "NEBIUS_API_KEY", "https://api.tokenfactory.nebius.com/v1"),
-		catalogued("neuralwatt", "NEURALWATT_API_KEY", "https://api.neuralwatt.com/v1"),
-		catalogued("opencode-go", "OPENCODE_API_KEY", "https://opencode.ai/zen/go/v1"),
-		catalogued("opencode-zen", "OPENCODE_API_KEY", "https://opencode.ai/zen/v1"),
-		catalogued("pioneer", "PIONEER_API_KEY", "https://api.pioneer.ai/v1"),
-		catalogued("qiniucloud", "QINIUCLOUD_API_KEY", "https://api.qnaigc.com/v1"),
-		catalogued("scaleway", "SCW_SECRET_KEY", "https://api.scaleway.ai/v1"),
-		catalogued("synthetic", "SYNTHETIC_API_KEY", "https://api.synthetic.new/openai/v1"),
-		catalogued("venice", "VENICE_API_KEY", "https://api.venice.ai/api/v1"),
-		catalogued("vercel", "VERCEL_API_KEY", "https://ai-gateway.vercel.sh/v1"),
-		catalogued("xai", "XAI_API_KEY", "https://api.x.ai/v1"),
-		catalogued("zai", "ZAI_API_KEY", "https://api.z.ai/api/coding/paas/v4"),
-		catalogued("zhipu", "ZHIPU_API_KEY", "https://open.bigmodel.cn/api/paas/v4"),
-		catalogued("zhipu-coding", "ZHIPU_API_KEY", "https://open.bigmodel.cn/api/coding/paas/v4"),
+		catalogued("aihubmix", "AIHUBMIX_API_KEY", "https://aihubmix.com/v1", "gpt-5"),
+		catalogued("alibaba-singapore", "ALIBABA_SINGAPORE_API_KEY", "https://dashscope-intl.aliyuncs.com/compatible-mode/v1", "qwen3.6-plus"),
+		catalogued("alibaba-us", "ALIBABA_US_API_KEY", "https://dashscope-us.aliyuncs.com/compatible-mode/v1", "deepseek-v4-pro-us"),
+		catalogued("atlascloud", "ATLASCLOUD_API_KEY", "https://api.atlascloud.ai/v1", "zai-org/glm-5.2"),
+		catalogued("avian", "AVIAN_API_KEY", "https://api.avian.io/v1", "moonshotai/kimi-k2.5"),
+		catalogued("baseten", "BASETEN_API_KEY", "https://inference.baseten.co/v1", "deepseek-ai/DeepSeek-V4-Pro"),
+		catalogued("cerebras", "CEREBRAS_API_KEY", "https://api.cerebras.ai/v1", "gpt-oss-120b"),
+		catalogued("chutes", "CHUTES_API_KEY", "https://llm.chutes.ai/v1", "moonshotai/Kimi-K2.6-TEE"),
+		catalogued("cortecs", "CORTECS_API_KEY", "https://api.cortecs.ai/v1", "qwen3-coder-30b-a3b-instruct"),
+		catalogued("deepseek", "DEEPSEEK_API_KEY", "https://api.deepseek.com/v1", "deepseek-v4-pro"),
+		catalogued("fireworks", "FIREWORKS_API_KEY", "https://api.fireworks.ai/inference/v1", "accounts/fireworks/models/deepseek-v4-pro-0813"),
+		catalogued("huggingface", "HF_TOKEN", "https://router.huggingface.co/v1", "zai-org/GLM-5.2:fireworks-ai"),
+		catalogued("ionet", "IONET_API_KEY", "https://api.intelligence.io.solutions/api/v1", "moonshotai/Kimi-K2.5"),
+		anthropicLike("kimi-coding", "KIMI_CODING_API_KEY", "https://api.kimi.com/coding", "kimi-for-coding"),
+		anthropicLike("minimax", "MINIMAX_API_KEY", "https://api.minimax.io/anthropic", "MiniMax-M2.7"),
+		anthropicLike("minimax-china", "MINIMAX_API_KEY", "https://api.minimaxi.com/anthropic", "MiniMax-M2.7"),
+		catalogued("moonshot", "MOONSHOT_API_KEY", "https://api.moonshot.ai/v1", "kimi-k3"),
+		catalogued("nebius", "NEBIUS_API_KEY", "https://api.tokenfactory.nebius.com/v1", "moonshotai/Kimi-K2.5"),
+		catalogued("neuralwatt", "NEURALWATT_API_KEY", "https://api.neuralwatt.com/v1", "glm-5.2"),
+		catalogued("opencode-go", "OPENCODE_API_KEY", "https://opencode.ai/zen/go/v1", "minimax-m2.7"),
+		catalogued("opencode-zen", "OPENCODE_API_KEY", "https://opencode.ai/zen/v1", "deepseek-v4-flash-free"),
+		catalogued("pioneer", "PIONEER_API_KEY", "https://api.pioneer.ai/v1", "claude-opus-4-6"),
+		catalogued("qiniucloud", "QINIUCLOUD_API_KEY", "https://api.qnaigc.com/v1", "minimax/minimax-m2.5"),
+		catalogued("scaleway", "SCW_SECRET_KEY", "https://api.scaleway.ai/v1", "qwen3.6-35b-a3b"),
+		catalogued("synthetic", "SYNTHETIC_API_KEY", "https://api.synthetic.new/openai/v1", "syn:large:text"),
+		catalogued("venice", "VENICE_API_KEY", "https://api.venice.ai/api/v1", "claude-fable-5"),
+		catalogued("vercel", "VERCEL_API_KEY", "https://ai-gateway.vercel.sh/v1", "anthropic/claude-sonnet-4"),
+		catalogued("xai", "XAI_API_KEY", "https://api.x.ai/v1", "grok-4.5"),
+		catalogued("zai", "ZAI_API_KEY", "https://api.z.ai/api/coding/paas/v4", "glm-5.2"),
+		catalogued("zhipu", "ZHIPU_API_KEY", "https://open.bigmodel.cn/api/paas/v4", "glm-4.7"),
+		catalogued("zhipu-coding", "ZHIPU_API_KEY", "https://open.bigmodel.cn/api/coding/paas/v4", "glm-5.2"),
 	}
 }
 
 // MoveTo replaces the provider's address. Servers that stand in for OpenAI
 // seldom speak Responses, so its format then becomes Chat.
 func (p *Provider) MoveTo(url string) {
-	if p.API == Responses && p.ID == "openai" && url != p.URL {
+	if url == p.URL {
+		return
+	}
+	if p.URL, p.plainIDs = url, false; p.API == Responses && p.ID == "openai" {
 		p.API = Chat
 	}
-	p.URL = url
 }
 
 func (p *Provider) endpoint(model string) wire.Endpoint {

@@ -44,7 +44,7 @@ func (m *Models) wanted() (providers.Choice, error) {
 	case m.options.KeepModel != "":
 		return m.resolve(m.options.KeepModel, nil)
 	case named != nil:
-		return m.directory.Choose(named, cmp.Or(model, m.usualModel(named, m.stored))), nil
+		return named.Choose(cmp.Or(model, m.usualModel(named, m.stored))), nil
 	case m.options.Model != "":
 		usual, _ := m.usual()
 		return m.resolve(m.options.Model, usual.Provider)
@@ -139,7 +139,7 @@ func (m *Models) usual() (providers.Choice, error) {
 		return providers.Choice{}, unusable{error: fmt.Errorf("nothing in the models setting can be used: %w", listed[0].Provider.Problem)}
 	}
 	if provider := m.directory.Detect(); provider != nil {
-		return m.directory.Choose(provider, ""), nil
+		return provider.Choose(""), nil
 	}
 	return providers.Choice{}, m.nothing()
 }
@@ -207,7 +207,8 @@ func (m *Models) use(choice providers.Choice) error {
 			m.announce("Using " + used.Provider.KeyOrigin + ".")
 		}
 	}
-	m.rotation, m.asked = rotation, choice
+	close(m.replaced)
+	m.rotation, m.asked, m.replaced = rotation, choice, make(chan struct{})
 	return nil
 }
 

@@ -27,6 +27,8 @@ type Models struct {
 	directory *providers.Directory
 	// rotation is empty until a model is set up. The first is the chosen one.
 	rotation []providers.Choice
+	// replaced is closed when rotation is.
+	replaced chan struct{}
 	// fallbacks are the whole names of the --fallback models.
 	fallbacks []string
 	// asked is the model that the latest request went to.
@@ -40,16 +42,24 @@ type Models struct {
 // else the settings, else the keys that are set. It uses no network. With
 // nothing set up, an interactive client gets Models whose Name is empty.
 func New(cfg *config.Config, options protocol.Options, stored string) (*Models, error) {
-	options.APIKey, options.APIURL = strings.TrimSpace(options.APIKey), strings.TrimSpace(options.APIURL)
-	m := &Models{
-		config: cfg, options: options, stored: stored, announced: map[string]bool{},
+	servers := &Models{
 		catalogue: providers.NewCatalogue(filepath.Join(cfg.Folders.Cache, "models")),
 		health:    providers.NewHealth(filepath.Join(cfg.Folders.State, "cool-downs")),
 	}
-	if err := m.start(); err != nil {
+	return servers.Beside(cfg, options, stored)
+}
+
+// Beside is New for a session that shares what m has learned of the servers.
+func (m *Models) Beside(cfg *config.Config, options protocol.Options, stored string) (*Models, error) {
+	options.APIKey, options.APIURL = strings.TrimSpace(options.APIKey), strings.TrimSpace(options.APIURL)
+	other := &Models{
+		config: cfg, options: options, stored: stored, catalogue: m.catalogue, health: m.health,
+		announced: map[string]bool{}, replaced: make(chan struct{}),
+	}
+	if err := other.start(); err != nil {
 		return nil, usage(err)
 	}
-	return m, nil
+	return other, nil
 }
 
 func usage(err error) error {

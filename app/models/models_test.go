@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -160,6 +162,40 @@ func TestSwitchAndSave(t *testing.T) {
 	}
 	if saved := strings.Join(m.config.Settings().Models, " "); saved != "groq|g anthropic|a lab|q" || m.names() != saved {
 		t.Errorf("saved %s, and the rotation is %s", saved, m.names())
+	}
+}
+
+// Parsing the catalogue shows as thousands of allocations, so this runs in a process of its own.
+func TestUsualStartsDoNotParseTheCatalogue(t *testing.T) {
+	if os.Getenv("FRESH_PROCESS") == "" {
+		fresh := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		fresh.Env = []string{"FRESH_PROCESS=1", "TMPDIR=" + t.TempDir()}
+		if output, err := fresh.CombinedOutput(); err != nil {
+			t.Errorf("%s", output)
+		}
+		return
+	}
+	for _, u := range []user{
+		{keys: both}, {keys: both, settings: listed}, {keys: both, settings: `models = ["anthropic/a", "groq"]`},
+		{keys: "OPENAI_API_KEY", options: flags{Model: "gpt-5"}}, {keys: "XAI_API_KEY", options: flags{Provider: "xai"}},
+		{keys: both, options: flags{APIURL: elsewhere, Model: "a/b"}}, {options: flags{Interactive: true}},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		m, err := u.start(t)
+		if err == nil && m.WindowIsAtHand() {
+			m.NamedWindow()
+		}
+		if runtime.ReadMemStats(&after); err != nil || after.Mallocs-before.Mallocs > 2500 {
+			t.Errorf("%+v took %d allocations: %v", u, after.Mallocs-before.Mallocs, err)
+		}
+	}
+	var before, after runtime.MemStats
+	m, _ := user{keys: both}.start(t)
+	runtime.ReadMemStats(&before)
+	m.NamedWindow()
+	if runtime.ReadMemStats(&after); after.Mallocs-before.Mallocs <= 2500 {
+		t.Errorf("the catalogue took only %d allocations", after.Mallocs-before.Mallocs)
 	}
 }
 

@@ -2,6 +2,7 @@ package models
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 	"freegent/providers/wire"
 )
 
-// Model returns the rotation as it is now. observer hears of retries and
+// Model returns the rotation. observer hears of retries and
 // waits. Without one nobody sees a countdown, so there are no long waits.
 func (m *Models) Model(observer providers.Observer) (llms.Model, error) {
 	m.mu.Lock()
@@ -19,8 +20,21 @@ func (m *Models) Model(observer providers.Observer) (llms.Model, error) {
 	if len(m.rotation) == 0 {
 		return nil, usage(m.nothingSetUp(m.directory))
 	}
+	return wire.Func(func(ctx context.Context, request wire.Request) (wire.Reply, error) {
+		for {
+			// A model that is chosen during a countdown takes over at once.
+			if reply, err := m.rotationFor(observer).Generate(ctx, request); !errors.Is(err, providers.ErrReplaced) {
+				return reply, err
+			}
+		}
+	}), nil
+}
+
+func (m *Models) rotationFor(observer providers.Observer) providers.Rotation {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	rotation := providers.Rotation{
-		Choices: m.rotation, Health: m.health, Ask: m.catalogue.Ask,
+		Choices: m.rotation, Replaced: m.replaced, Health: m.health, Ask: m.catalogue.Ask,
 		Observer: unobserved{}, Patience: providers.Brief,
 	}
 	if observer != nil {
@@ -29,7 +43,7 @@ func (m *Models) Model(observer providers.Observer) (llms.Model, error) {
 			rotation.Patience = providers.Attended
 		}
 	}
-	return wire.Func(rotation.Generate), nil
+	return rotation
 }
 
 type unobserved struct{}

@@ -45,7 +45,7 @@ func (m *Models) SaveSetup(ctx context.Context, setup protocol.Setup) error {
 		choice, err = m.resolve(setup.Model, provider)
 	} else if choice, err = m.wanted(); err != nil || choice.Provider != provider {
 		// The key is not the one that the flags or the session were missing.
-		choice, err = m.directory.Choose(provider, m.usualModel(provider, "")), nil
+		choice, err = provider.Choose(m.usualModel(provider, "")), nil
 	}
 	if err == nil {
 		err = m.use(choice)

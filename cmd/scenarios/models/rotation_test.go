@@ -135,6 +135,19 @@ func TestTheCountdownShowsAndCanBeStopped(t *testing.T) {
 	screen.Quit()
 }
 
+func TestAModelChosenDuringACountdownTakesOver(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, limited("3000"), mockmodel.Text("Here now."))
+	screen := p.Screen()
+	screen.Submit("hi")
+	screen.WaitFor("Trying again in 50m")
+	screen.Ask("/model other", "Here now.")
+	screen.Quit()
+	if model := p.Request(2).Model; model != "other" {
+		t.Errorf("%s answered", model)
+	}
+}
+
 // deafAddress refuses connections. Its port is held, so that no other server takes it.
 func deafAddress(t *testing.T) string {
 	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
