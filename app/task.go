@@ -77,7 +77,6 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	t.turns = newTurns(t)
 	t.files = tools.NewFiles(t.project.masker)
 	t.runner = &tools.Runner{Secrets: t.project.masker, SpillFolder: func() (string, error) { return t.bounds.tempFolder() }, Limit: func() int { return t.model.resultLimit() }}
-	t.runner.Limit = func() int { return t.model.resultLimit() }
 	journal.Observe(transcriptFeed{t.feed})
 
 	if err = t.takeChoices(options); err != nil {
