@@ -36,6 +36,8 @@ type Project struct {
 	// Flags go to Agent, StartAgent and Screen. They choose Model; for a user who
 	// has none, set them to SandboxFlags.
 	Flags []string
+
+	stopsGateway bool
 }
 
 // New makes an empty project, whose model answers with the script.

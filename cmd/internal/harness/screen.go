@@ -24,6 +24,10 @@ func (p *Project) Screen(args ...string) *Terminal {
 // screen starts here, so this alone decides where its engine runs.
 func (p *Project) StartScreen(options Options, args ...string) *Terminal {
 	p.t.Helper()
+	if ThroughGateway() {
+		// Unlike tui, attach never falls back on an engine of its own.
+		return p.StartAttach(options, args...)
+	}
 	return StartTerminal(p.t, p.Freegent(slices.Concat(p.Flags, args)...), options)
 }
 
