@@ -2,71 +2,127 @@ package contract
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/tmc/langchaingo/llms"
+	"pgregory.net/rapid"
 
 	"freegent/providers/mockmodel"
 	"freegent/providers/wire"
 )
 
-// Whatever a server sends is a failure of a known kind, or a reply that can be stored and sent back.
 func FuzzStreams(f *testing.F) {
-	for _, r := range recordings(f) {
-		f.Add(uint8(r.format), r.body)
+	for _, seed := range seeds(f) {
+		f.Add(uint8(seed.format), seed.body)
 	}
-	all := slices.Concat(formats, dialects)
-	for i, format := range all {
-		f.Add(uint8(i), mockStream(f, format))
+	server := newEcho(f)
+	f.Fuzz(func(t *testing.T, format uint8, stream string) {
+		if err := server.check(t.Context(), int(format), stream); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+// Most changes of bytes end at the check for JSON. These leave it valid, and so reach the formats' own parsers.
+func TestStreamsWithOddValuesAndEventsOutOfOrder(t *testing.T) {
+	streams, server := seeds(t), newEcho(t)
+	value := regexp.MustCompile(`":("(?:[^"\\]|\\.)*"|\d+|null|true|false|\[\]|\{\})`)
+	odd := []string{`null`, `[]`, `{}`, `[1,{}]`, `{"a":1,"a":2}`, `-1`, `1e99`, `0`, `true`, `""`, `" "`, `"\ud83d"`, "\"\xff\"", `"<think>"`, `"{"`}
+	rapid.Check(t, func(t *rapid.T) {
+		seed := streams[rapid.IntRange(0, len(streams)-1).Draw(t, "stream")]
+		lines := strings.SplitAfter(seed.body, "\n")
+		line := rapid.IntRange(0, len(lines)-1)
+		for range rapid.IntRange(1, 12).Draw(t, "changes") {
+			at := line.Draw(t, "line")
+			if found := value.FindAllStringSubmatchIndex(lines[at], -1); found == nil || rapid.IntRange(0, 4).Draw(t, "moves") == 0 {
+				lines[at] = lines[line.Draw(t, "from")]
+			} else {
+				span := rapid.SampledFrom(found).Draw(t, "value")
+				lines[at] = lines[at][:span[2]] + rapid.SampledFrom(odd).Draw(t, "odd") + lines[at][span[3]:]
+			}
+		}
+		if err := server.check(t.Context(), seed.format, strings.Join(lines, "")); err != nil {
+			t.Fatalf("%v\n%s", err, strings.Join(lines, ""))
+		}
+	})
+}
+
+// seeds are the recordings, and the mock's reply in each format and dialect.
+func seeds(t testing.TB) []recording {
+	all := recordings(t)
+	for i, format := range slices.Concat(formats, dialects) {
+		all = append(all, recording{format: i, body: mockStream(t, format)})
 	}
-	var stream atomic.Value
+	return all
+}
+
+// echo answers any request that is JSON with one stream.
+type echo struct {
+	url    string
+	stream atomic.Value
+}
+
+func newEcho(t testing.TB) *echo {
+	e := &echo{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); !json.Valid(body) {
 			w.WriteHeader(http.StatusTeapot)
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = io.WriteString(w, stream.Load().(string))
+		_, _ = io.WriteString(w, e.stream.Load().(string))
 	}))
-	f.Cleanup(server.Close)
+	t.Cleanup(server.Close)
+	e.url = server.URL
+	return e
+}
 
-	f.Fuzz(func(t *testing.T, choice uint8, sent string) {
-		format, request := all[int(choice)%len(all)], opening()
-		client, streamed := format.new(format.endpoint(server.URL)), ""
-		request.Effort, request.Stream.Text = "high", func(delta string) { streamed += delta }
-		stream.Store(sent)
-		reply, err := wire.Generate(t.Context(), client, request)
-		if err != nil {
-			if failure, ok := errors.AsType[*wire.Error](err); !ok || strings.ContainsAny(failure.Message, "\n\x1b") {
-				t.Fatalf("got %#v", err)
+// check holds that any stream is a failure of a known kind, or a reply that can be stored and sent back.
+func (e *echo) check(ctx context.Context, choice int, stream string) error {
+	all := slices.Concat(formats, dialects)
+	format, request, streamed := all[choice%len(all)], opening(), ""
+	request.Effort, request.Stream.Text = "high", func(delta string) { streamed += delta }
+	client := format.new(format.endpoint(e.url))
+	e.stream.Store(stream)
+	reply, err := wire.Generate(ctx, client, request)
+	if failure, ok := errors.AsType[*wire.Error](err); ok && !strings.ContainsAny(failure.Message, "\n\x1b") {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	var said strings.Builder
+	ids := map[string]bool{"": true}
+	for _, part := range reply.Parts {
+		switch part := part.(type) {
+		case llms.TextContent:
+			said.WriteString(part.Text)
+		case wire.Reasoning:
+			if part.Opaque != nil && !json.Valid(part.Opaque) {
+				return fmt.Errorf("%s cannot be stored", part.Opaque)
 			}
-			return
-		}
-		said, ids := "", map[string]bool{"": true}
-		for _, part := range reply.Parts {
-			switch part := part.(type) {
-			case llms.TextContent:
-				said += part.Text
-			case wire.Reasoning:
-				want(t, "can be stored", part.Opaque == nil || json.Valid(part.Opaque), true)
-			case llms.ToolCall:
-				want(t, "id is empty or taken", ids[part.ID], false)
-				ids[part.ID] = true
+		case llms.ToolCall:
+			if ids[part.ID] {
+				return fmt.Errorf("the id %q is empty or taken", part.ID)
 			}
+			ids[part.ID] = true
 		}
-		want(t, "streamed", streamed, said)
-		request.Messages = append(request.Messages, answered(reply)...)
-		if _, err := wire.Generate(t.Context(), client, request); err != nil {
-			t.Fatalf("sending it back: %v", err)
-		}
-	})
+	}
+	if streamed != said.String() {
+		return fmt.Errorf("streamed %q, but said %q", streamed, said.String())
+	}
+	request.Messages = append(request.Messages, answered(reply)...)
+	_, err = wire.Generate(ctx, client, request)
+	return err
 }
 
 // mockStream returns the bytes of the mock's reply in a format.

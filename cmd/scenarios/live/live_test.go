@@ -112,7 +112,12 @@ func overflow(t *testing.T, s session) {
 		t.Fatalf("the server refused none of %d requests: %v", len(seen), result)
 	}
 	s.keep(t, "overflow", seen[at])
-	if result.WantExit(0); seen[len(seen)-1].status != http.StatusOK {
-		t.Errorf("the turn did not go on after the overflow: %.1000v", seen[len(seen)-1])
+	// Only the turn's own requests offer tools; a request for a summary does not.
+	if last := seen[len(seen)-1]; last.status != http.StatusOK || !strings.Contains(last.request, `"tools":`) {
+		t.Errorf("the turn did not go on after the overflow: %.1000v", last)
+	}
+	// So small a model may ramble up to its limit.
+	if !strings.Contains(result.Stderr, "output limit") {
+		result.WantExit(0)
 	}
 }
