@@ -150,6 +150,8 @@ func from(base, path string) string {
 	return realPath(path)
 }
 
+const smallFile = 1 << 20
+
 // readSmall neither waits on a FIFO nor reads without end.
 func readSmall(path string) string {
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -160,6 +162,6 @@ func readSmall(path string) string {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := io.ReadAll(io.LimitReader(file, 1<<20))
+	data, _ := io.ReadAll(io.LimitReader(file, smallFile))
 	return string(data)
 }

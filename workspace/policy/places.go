@@ -64,7 +64,7 @@ func (p *Policy) credentials(extra []string) []string {
 			folders[dir] = realPath(dir)
 		}
 		path = filepath.Join(folders[dir], name)
-		if _, err := os.Readlink(path); err == nil {
+		if isLink(path) {
 			path = realPath(path)
 		}
 		// A variable set to /dev/null turns its file off.

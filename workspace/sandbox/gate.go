@@ -3,7 +3,9 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,10 +23,10 @@ type gate struct {
 	notes  *notes
 	asking sync.WaitGroup
 
-	mu      sync.Mutex
-	closed  bool
-	command string
-	running int
+	mu     sync.Mutex
+	closed bool
+	// running are the commands that a connection may be from.
+	running []string
 	answers map[policy.Request]*answer
 	// pending questions have kept commands waiting since then, on top of total.
 	pending int
@@ -81,15 +83,13 @@ func (g *gate) join(request policy.Request) (*answer, error) {
 			return nil, errors.New("too many connections are waiting for the user's answer")
 		}
 		ctx, cancel := context.WithCancel(context.Background())
-		a = &answer{given: make(chan struct{}), withdraw: cancel, stale: g.running == 0}
+		a = &answer{given: make(chan struct{}), withdraw: cancel, stale: len(g.running) == 0}
 		g.answers[request] = a
 		if g.pending++; g.pending == 1 {
 			g.since = time.Now()
 		}
 		asked := request
-		if g.running == 1 {
-			asked.Command = g.command
-		}
+		asked.Command = strings.Join(g.running, "\n")
 		g.asking.Go(func() {
 			defer cancel()
 			g.settle(request, a, g.policy.Allow(ctx, asked))
@@ -118,8 +118,7 @@ func (g *gate) settle(request policy.Request, a *answer, err error) {
 func (g *gate) commandStarts(command string, ports []int) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.running++
-	g.command = command
+	g.running = slices.Insert(g.running, 0, command)
 	for request, a := range g.answers {
 		if a.withdraw == nil {
 			delete(g.answers, request)
@@ -137,13 +136,13 @@ func (g *gate) commandStarts(command string, ports []int) {
 }
 
 // commandEnded withdraws the questions that nobody is waiting on any longer.
-func (g *gate) commandEnded(othersAlive bool) {
+func (g *gate) commandEnded(command string, othersAlive bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.running--
-	g.command = ""
+	at := slices.Index(g.running, command)
+	g.running = slices.Delete(g.running, at, at+1)
 	for _, a := range g.answers {
-		if a.stale = true; a.withdraw != nil && (a.waiters == 0 || !othersAlive && g.running == 0) {
+		if a.stale = true; a.withdraw != nil && (a.waiters == 0 || !othersAlive && len(g.running) == 0) {
 			a.withdraw()
 		}
 	}

@@ -55,6 +55,7 @@ type Sandbox struct {
 	policy  *policy.Policy
 	gate    *gate
 	notes   notes
+	sweeper sweeper
 
 	mu       sync.Mutex
 	closed   bool
@@ -78,6 +79,7 @@ func New(options Options) *Sandbox {
 	}
 	s := &Sandbox{options: options, policy: options.Policy, environments: map[bool][]string{}}
 	s.gate = newGate(s.policy, &s.notes)
+	s.sweeper.notes = &s.notes
 	return s
 }
 
@@ -200,12 +202,13 @@ func (s *Sandbox) startInside(command Command) (*Process, error) {
 		return nil, err
 	}
 	view.Env = s.confinedEnvironment(network.proxyPort, command.Permit.ReadOnly)
+	sweep := s.sweeper.before(view, absent, command.Input != nil)
 	s.gate.commandStarts(command.Text, command.Permit.Ports)
 	process := s.confined.helper.Run(view, command.Argv, command.Output, command.Input)
 	return &Process{process, func(exit helper.Exit) {
-		s.gate.commandEnded(exit.Others)
+		s.gate.commandEnded(command.Text, exit.Others)
 		network.commandEnded(exit.Others)
-		s.setAside(absent, view.Writable, command.Input != nil)
+		sweep()
 	}}, nil
 }
 
@@ -233,5 +236,6 @@ func (s *Sandbox) Close() {
 	if s.confined != nil {
 		s.confined.helper.Close()
 		s.confined.network.close()
+		s.sweeper.sweepRedirects()
 	}
 }

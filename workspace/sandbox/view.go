@@ -1,12 +1,9 @@
 package sandbox
 
 import (
-	"crypto/rand"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"freegent/workspace/policy"
 	"freegent/workspace/sandbox/helper"
@@ -48,32 +45,5 @@ func (s *Sandbox) view(bounds policy.Bounds, level helper.Level) (view *helper.V
 			view.Stamp += uint64(home.ModTime().UnixNano())
 		}
 	}
-	return view, slices.DeleteFunc(absent, func(path string) bool { return !policy.WithinAny(path, view.Writable) || inRemovedRepository(path) })
-}
-
-// inRemovedRepository lets a command clone anew what the user has removed.
-func inRemovedRepository(path string) bool {
-	_, hasFolder := helper.Identify(filepath.Dir(path))
-	return !hasFolder && strings.Contains(path+"/", "/.git/")
-}
-
-// setAside renames guarded paths that a command has made. It does not remove
-// them, as the user may have made one at the same time. Over a job's long life
-// that is likely, so then it leaves what needs the user's trust anyway.
-func (s *Sandbox) setAside(absent, writable []string, job bool) {
-	for _, path := range absent {
-		if _, made := helper.Identify(path); !made || job && filepath.Base(path) == ".freegent" {
-			continue
-		}
-		// The command may have made the way there a link.
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err != nil || !policy.WithinAny(dir, writable) {
-			continue
-		}
-		aside := path + ".blocked-" + strings.ToLower(rand.Text()[:4])
-		if err := os.Rename(path, aside); err != nil {
-			s.notes.add(fmt.Sprintf("Commands may not create %s, and it could not be moved aside (%v). Tell the user.", path, err))
-		} else {
-			s.notes.add(fmt.Sprintf("Commands may not create %s, so it was renamed to %s. If it is wanted, ask the user.", path, filepath.Base(aside)))
-		}
-	}
+	return view, absent
 }

@@ -177,12 +177,21 @@ func TestANewRepositoryIsGuardedOnceItExists(t *testing.T) {
 	m.need("git")
 	m.play("",
 		works("mkdir .freegent && echo x > .freegent/config.toml").saying("renamed"),
-		works("git init -q"),
+		works("git init -q && git remote add origin ../plain && git config core.fsmonitor ./run && echo x > .git/hooks/pre-push").saying("renamed"),
+		works("git config --local -l").saying("../plain").without("fsmonitor"),
 		fails("echo x > .git/hooks/pre-commit"),
 		works("git init -q clone"),
 		works("rm -rf clone"),
+		works("(until [ -e go ]; do sleep 0.01; done; echo .. > .git/commondir; touch done) &").andThen(func() {
+			m.Write("go", "")
+			m.WaitForFile("done")
+		}),
 	)
-	m.WantNoFile(".freegent/config.toml")
+	for _, path := range []string{".freegent/config.toml", ".git/hooks/pre-push", ".git/commondir"} {
+		m.WantNoFile(path)
+	}
+	m.Sh("rm -rf .git")
+	m.play("", works("git init -q && git config user.name Ada").without("renamed"))
 }
 
 func TestGitCommitsFromASubfolderAndALinkedWorktree(t *testing.T) {
