@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
@@ -18,8 +19,8 @@ import (
 
 var kills = flag.Int("rewind.kills", 12, "how often to kill the program at a random moment")
 
-// The command uses only the shell's own words, so that nothing of it outlives the shell.
-const busyCommand = `echo $$ > "$HOME/shell"; for f in src/*; do echo changed >> "$f"; echo new > "$f.new"; done`
+// busyCommand first takes a ticket that is named after the message, for awaitShell.
+const busyCommand = `ln -s $$ "$HOME/%s" || exit; for f in src/*; do echo changed >> "$f"; echo new > "$f.new"; done`
 
 // killWithin kills a process at a random moment of about the time that it
 // usually takes, and reports whether it was still running. A run that it
@@ -37,6 +38,9 @@ func killWithin(process *harness.Process, usual *time.Duration, random *rand.Ran
 }
 
 func TestKillAtAnyMoment(t *testing.T) {
+	if _, err := exec.LookPath("ps"); err != nil {
+		t.Skip("ps is not installed")
+	}
 	p := newProject(t)
 	for i := range 60 {
 		p.Write(fmt.Sprintf("src/%d", i), fmt.Sprintln(i))
@@ -48,7 +52,8 @@ func TestKillAtAnyMoment(t *testing.T) {
 		case last.Role == "user":
 			return mockmodel.Text("Let me begin.").Call("write", mockmodel.Args{"path": "made/by/tool", "content": "x"}).Pace(8, time.Millisecond)
 		case strings.Contains(last.Text, "made/by/tool"):
-			return shell(busyCommand)
+			messages := request.Texts("user")
+			return shell(fmt.Sprintf(busyCommand, messages[len(messages)-1]))
 		}
 		return mockmodel.Text("That is all done now.").Pace(4, time.Millisecond)
 	}))
@@ -70,7 +75,7 @@ func TestKillAtAnyMoment(t *testing.T) {
 		if killWithin(p.StartAgent("--resume", "-m", message), &turnTime, random) {
 			killed["turn"]++
 		}
-		awaitShell(t, p)
+		awaitShell(t, p, p.Path("~/"+message))
 		stored := func() bool { return strings.Contains(p.Run("sessions", "export").WantExit(0).Stdout, message) }
 		if !stored() {
 			if slices.ContainsFunc(p.Model.Requests()[requests:], func(r mockmodel.Request) bool { return r.Contains(message) }) {
@@ -101,11 +106,15 @@ func TestKillAtAnyMoment(t *testing.T) {
 	t.Log("kills:", killed)
 }
 
-// awaitShell waits for a command that has outlived the program, as it can without a sandbox.
-func awaitShell(t *testing.T, p *harness.Project) {
+// awaitShell deals with a command that starts or ends a moment after the program
+// has died: it takes the command's ticket away, or else waits for its end.
+func awaitShell(t *testing.T, p *harness.Project, ticket string) {
+	if os.Symlink("0", ticket) == nil {
+		return
+	}
+	pid, _ := os.Readlink(ticket)
 	harness.Eventually(t, "the command's end", func() bool {
-		state := p.Sh(`test -s "$HOME/shell" && ps -o stat= -p "$(cat "$HOME/shell")" || true`)
+		state := p.Sh("ps -o stat= -p " + pid + " || true")
 		return strings.TrimSpace(state) == "" || strings.Contains(state, "Z")
 	})
-	_ = os.Remove(p.Path("~/shell"))
 }
