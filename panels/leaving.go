@@ -108,13 +108,16 @@ func (s *screen) dropWindow(w *window) {
 // release returns what ends the window, which may run on any goroutine: the
 // window itself is not to be used again.
 func (w *window) release(dismiss bool) func() error {
-	closeInput, settled := w.input.release(), w.settled
+	closeInput, settled, patience := w.input.release(), w.settled, lastCall
+	if w.status.Offline {
+		patience = 0
+	}
 	return func() error {
 		// The draft first: it must be safe even if the engine is slow to let go.
 		err := closeInput()
-		waitFor(settled, lastCall)
+		waitFor(settled, patience)
 		if dismiss {
-			ctx, cancel := context.WithTimeout(w.ctx, lastCall)
+			ctx, cancel := context.WithTimeout(w.ctx, patience)
 			defer cancel()
 			_, _ = w.conn.Do(ctx, protocol.Command{Name: protocol.Dismiss}) // an engine that is gone has nothing to end
 		}

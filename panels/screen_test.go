@@ -142,6 +142,8 @@ func TestTheStatusBarDropsItsLeastUsefulPartsFirst(t *testing.T) {
 	} {
 		want(t, strings.TrimSpace(statusBar(&status, width).String()), wanted)
 	}
-	status.Sandbox = "off"
+	status.Offline = true
+	want(t, strings.TrimSpace(statusBar(&status, 16).String()), "reconnecting…")
+	status.Offline, status.Sandbox = false, "off"
 	want(t, strings.TrimSpace(statusBar(&status, 30).String()), "WORKING 0:00 · sandbox off")
 }

@@ -55,6 +55,8 @@ func modelPart(status *protocol.Status) style.Line {
 
 func statePart(status *protocol.Status) style.Line {
 	switch {
+	case status.Offline:
+		return styled("reconnecting…", style.Error|style.Bold)
 	case status.Question != nil:
 		return styled(string(protocol.InputRequired), style.Warning|style.Bold)
 	case status.Busy():
