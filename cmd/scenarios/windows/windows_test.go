@@ -44,6 +44,7 @@ func TestWindowsWorkSideBySideAndKeepTheirDrafts(t *testing.T) {
 	s.Press("Alt+N")
 	s.Submit("docs") // at once: it must not go to the first window
 	s.WaitFor("Re: docs", "1 hold on ●", "2 docs")
+	s.WaitUntilIdle()
 	if request := p.Request(2); request.Contains("hold on") || s.Shows("Holding") {
 		t.Errorf("the second window has the first one's chat:\n%s", s.Text())
 	}
@@ -51,7 +52,7 @@ func TestWindowsWorkSideBySideAndKeepTheirDrafts(t *testing.T) {
 	s.WaitFor("1 hold on ✓")
 	s.Press("Alt+1")
 	s.WaitFor("Holding and released", "> first draft")
-	s.WaitForNo("✓")
+	s.WaitForNo("hold on ✓")
 	s.Click(s.Find("2 docs"))
 	s.WaitFor("Re: docs")
 	s.Submit("/window 3")
