@@ -24,6 +24,9 @@ type Settings struct {
 	MCP       map[string]MCPServer `key:"mcp"`
 	Sandbox   Sandbox              `key:"sandbox"`
 	Gateway   Gateway              `key:"gateway"`
+
+	DMScope  string             `key:"dm_scope"`
+	Channels map[string]Channel `key:"channels"`
 }
 
 // Gateway is the gateway that clients use, and what it asks of them.
@@ -130,6 +133,16 @@ var table = []setting{
 	{key: "gateway.token", kind: text, hidden: true, help: "The token for that gateway, and for this machine's own listener"},
 	{key: "gateway.password", kind: text, hidden: true, help: "A password, in place of the token"},
 	{key: "gateway.tls_fingerprint", kind: text, help: "The SHA-256 fingerprint of its certificate"},
+
+	{key: "dm_scope", kind: text, choices: []string{"main", "per-peer"}, preset: "main", help: "Whether direct --to targets share the agent's main session, or have one each"},
+	{key: "channels.NAME.token_env", kind: variable, help: "The variable that holds the token of whatsapp, slack, telegram, discord or webhook"},
+	{key: "channels.NAME.url", kind: address, hidden: true, help: "The webhook's address, or one that replaces the service's"},
+	{key: "channels.NAME.phone_number_id", kind: text, help: "The WhatsApp Business number to send from"},
+	{key: "channels.NAME.to", kind: text, help: "The recipient when no flag names one"},
+	{key: "channels.NAME.accounts.ACCOUNT.token_env", kind: variable, help: "As channels.NAME.token_env, under --reply-account"},
+	{key: "channels.NAME.accounts.ACCOUNT.url", kind: address, hidden: true, help: "As channels.NAME.url, under --reply-account"},
+	{key: "channels.NAME.accounts.ACCOUNT.phone_number_id", kind: text, help: "As channels.NAME.phone_number_id, under --reply-account"},
+	{key: "channels.NAME.accounts.ACCOUNT.to", kind: text, help: "As channels.NAME.to, under --reply-account"},
 
 	{key: "sandbox.mode", kind: text, choices: []string{"workspace", "read-only", "partial", "off"}, preset: "workspace", help: "How commands are confined"},
 	{key: "sandbox.weaker", kind: text, choices: []string{"allow", "ask"}, help: "Where the system allows only a weaker sandbox: go on, or ask for each command"},

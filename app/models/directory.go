@@ -19,17 +19,22 @@ import (
 // looked for, as NAME=URL,NAME=URL. Those that it leaves out have none.
 const localServersVariable = "FREEGENT_LOCAL_SERVERS"
 
-// KeyVariables names every variable that may hold a provider's key.
+// KeyVariables names every variable that may hold a provider's key or a channel's token.
 func KeyVariables(settings *config.Settings) []string {
 	var variables []string
 	for _, provider := range providers.BuiltIn() {
 		variables = append(variables, provider.KeyVariables...)
 	}
 	for _, provider := range settings.Providers {
-		if provider.KeyEnv != "" {
-			variables = append(variables, provider.KeyEnv)
+		variables = append(variables, provider.KeyEnv)
+	}
+	for _, channel := range settings.Channels {
+		variables = append(variables, channel.TokenEnv)
+		for _, account := range channel.Accounts {
+			variables = append(variables, account.TokenEnv)
 		}
 	}
+	variables = slices.DeleteFunc(variables, func(variable string) bool { return variable == "" })
 	slices.Sort(variables)
 	return slices.Compact(variables)
 }
