@@ -97,6 +97,7 @@ func (b *bounds) settleWeakness() error {
 	shown := string(inForce)
 	if b.policy.Mode() == policy.ReadOnly {
 		shown = "read-only, " + shown
+		missing += " Only --sandbox read-only takes writing away."
 	}
 	b.task.feed.Update(func(s *protocol.Status) { s.Sandbox = shown })
 	if b.task.parent != nil {

@@ -126,6 +126,17 @@ func TestCredentialsAreHidden(t *testing.T) {
 	})
 }
 
+func TestAKeyGivenAsAFlagIsErasedFromTheProcessListAndStillUsed(t *testing.T) {
+	asEachUser(t, func(m *machine) {
+		const key = "sk-flag-0123456789abcdefghij"
+		m.Model.RequireKey(key)
+		for _, mode := range []string{"partial", "off"} {
+			m.play("--api-key "+key+" --sandbox "+mode,
+				works(`f=$(cut -d' ' -f4 /proc/$PPID/stat); tr '\0' ' ' < /proc/$f/cmdline`).saying("--api-key ******"))
+		}
+	})
+}
+
 func TestACredentialInTheProjectIsNotCommittedEmpty(t *testing.T) {
 	asEachUser(t, func(m *machine) {
 		m.Write("kubeconfig", "dummy-credential\n")

@@ -19,7 +19,6 @@ func answer(screen *harness.Terminal, option string) {
 	screen.WaitFor(option)
 	for _, options := range [][]string{
 		{"Once", "For this session", "Always in this project", "Always, everywhere", "No"},
-		{"Go on like this", "Ask before each command"},
 		{"No, ignore it", "Yes, trust it"},
 	} {
 		if at := slices.Index(options, option); at >= 0 {
