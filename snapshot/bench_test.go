@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -63,6 +64,23 @@ func lstatWalk(group *errgroup.Group, dir string) error {
 	return err
 }
 
+// runTimed also reports processor time, which other work on the machine disturbs less.
+func runTimed(b *testing.B, name string, run func(*testing.B)) {
+	used := func() (total int64) {
+		for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+			var usage syscall.Rusage
+			check(b, syscall.Getrusage(who, &usage))
+			total += usage.Utime.Nano() + usage.Stime.Nano()
+		}
+		return total
+	}
+	b.Run(name, func(b *testing.B) {
+		before := used()
+		run(b)
+		b.ReportMetric(float64(used()-before)/1e6/float64(b.N), "cpu-ms/op")
+	})
+}
+
 func BenchmarkLargeProject(b *testing.B) {
 	root, paths := realProject(b, *benchFiles)
 	edits := 0
@@ -77,7 +95,7 @@ func BenchmarkLargeProject(b *testing.B) {
 			file.Close()
 		}
 	}
-	b.Run("first", func(b *testing.B) {
+	runTimed(b, "first", func(b *testing.B) {
 		for b.Loop() {
 			s := openStore(b, root, false)
 			checkpoint(b, s, Thorough)
@@ -92,7 +110,7 @@ func BenchmarkLargeProject(b *testing.B) {
 			b.StartTimer()
 		}
 	})
-	b.Run("git-add", func(b *testing.B) {
+	runTimed(b, "git-add", func(b *testing.B) {
 		for b.Loop() {
 			git := exec.Command("sh", "-ec", "git init -q; git add -A; git write-tree")
 			git.Dir, git.Env = root, []string{"PATH=" + os.Getenv("PATH"), "GIT_DIR=" + b.TempDir(), "GIT_WORK_TREE=" + root}
@@ -101,7 +119,7 @@ func BenchmarkLargeProject(b *testing.B) {
 			}
 		}
 	})
-	b.Run("bare-lstat-walk", func(b *testing.B) {
+	runTimed(b, "bare-lstat-walk", func(b *testing.B) {
 		for b.Loop() {
 			var group errgroup.Group
 			group.SetLimit(2 * runtime.GOMAXPROCS(0))
@@ -111,7 +129,7 @@ func BenchmarkLargeProject(b *testing.B) {
 	})
 	s := openStore(b, root, false)
 	checkpoint(b, s, Thorough)
-	b.Run("new-process", func(b *testing.B) {
+	runTimed(b, "new-process", func(b *testing.B) {
 		for b.Loop() {
 			fresh := Open(s.folder, root, DefaultLimits())
 			checkpoint(b, fresh, Thorough)
@@ -119,7 +137,7 @@ func BenchmarkLargeProject(b *testing.B) {
 		}
 	})
 	for _, name := range []string{"one-change-walking", "one-change-watching"} {
-		b.Run(name, func(b *testing.B) {
+		runTimed(b, name, func(b *testing.B) {
 			for b.Loop() {
 				edit(b, 1)
 				checkpoint(b, s, After)
