@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // gitLayout is where git keeps what a commit writes, and what it executes.
@@ -162,6 +164,6 @@ func readSmall(path string) string {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
-	data, _ := io.ReadAll(io.LimitReader(file, smallFile))
+	data, _ := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), smallFile))
 	return string(data)
 }

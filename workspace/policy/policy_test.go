@@ -39,7 +39,7 @@ func tree(t *testing.T, options Options, entries map[string]string) (base string
 
 func TestWrites(t *testing.T) {
 	_, p := tree(t, Options{}, map[string]string{
-		"project/.git/HEAD": "", "project/.git/config": "[core]\r\n\tHooksPath = .husky\r\n[include]\r\n\tpath = ../shared.gitconfig\r\n",
+		"project/.git/HEAD": "", "project/.git/config": "\ufeff[core]\r\n\tHooksPath = .husky\r\n[include]\r\n\tpath = ../shared.gitconfig\r\n",
 		"project/.git/hooks/pre-push -> ../../scripts/push": "",
 		"project/out -> ../home/deep/er":                    "", "home/deep/er/a": "",
 		"project/dangling -> ../home/new": "", "project/loop -> loop": "",
