@@ -58,8 +58,7 @@ func run(t *testing.T, server, api, address, name string, test func(*testing.T, 
 [providers.lab]
 url = "%s/v1"
 api = %q
-context = %d
-`, modelName, s.url, api, window))
+`, modelName, s.url, api))
 		s.Write("note.txt", "The password is marmalade.\n")
 		test(t, s)
 	})
@@ -102,9 +101,11 @@ func cancellation(t *testing.T, s session) {
 	screen.Quit()
 }
 
-// Each digit is a token, so freegent takes the file for one that fits, and the server finds that it does not.
+// Each digit is a token, so freegent finds room for these files where the server does not.
 func overflow(t *testing.T, s session) {
-	s.Write("note.txt", strings.Repeat("31415926535897932384626433832795028841971693993751\n", window/50))
+	const line = "3141592653589793238462643383279502884197169399375\n"
+	s.Write("AGENTS.md", strings.Repeat(line, window/3/len(line)))
+	s.Write("note.txt", strings.Repeat(line, window*3/4/len(line)))
 	result := s.Agent("-m", "Read note.txt")
 	seen := s.seen()
 	at := slices.IndexFunc(seen, func(e exchange) bool { return e.status == http.StatusBadRequest })

@@ -29,6 +29,8 @@ func startLlama(t *testing.T) string {
 	machine.Setenv("OMP_NUM_THREADS", "1")
 	server := machine.Command(program, "--model", model, "--alias", modelName, "--host", "127.0.0.1", "--port", port,
 		"--ctx-size", fmt.Sprint(window), "--predict", fmt.Sprint(longestReply), "--parallel", "1", "--threads", "1", "--temp", "0",
+		// Builds for any processor are slow with 16-bit numbers.
+		"--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off",
 		"--jinja", "--chat-template", template(t, "tools.jinja"))
 	return serve(t, server, port, "/health")
 }
