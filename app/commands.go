@@ -18,6 +18,7 @@ type (
 var commands = sync.OnceValue(func() map[string]connCommand {
 	onTask := map[string]taskCommand{
 		protocol.SendAnswer:   (*task).answer,
+		protocol.Withdraw:     (*task).withdraw,
 		protocol.AddShellRun:  (*task).addShellRun,
 		protocol.ListRoles:    (*task).listRoles,
 		protocol.ListSettings: (*task).listSettings,

@@ -24,13 +24,31 @@ var mentions = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (c *conn) send(ctx context.Context, t *task, command protocol.Command) (protocol.Reply, error) {
-	if strings.TrimSpace(command.Text) != "" && t.desk.AnswerWithMessage(command.Text) {
+	// A script that shares the session has not seen the question.
+	if c.options.Interactive && strings.TrimSpace(command.Text) != "" && t.desk.AnswerWithMessage(command.Text) {
 		return protocol.Reply{}, nil
 	}
-	return c.submit(ctx, t, session.Message{Text: command.Text}, t.turns.mode())
+	images, err := t.saveAttachments(command.Images)
+	if err != nil {
+		return protocol.Reply{}, err
+	}
+	return c.submit(ctx, t, session.Message{Text: command.Text, Images: images}, t.turns.mode())
 }
 
-func (c *conn) submit(ctx context.Context, t *task, message session.Message, mode string) (_ protocol.Reply, err error) {
+func (t *task) saveAttachments(attachments []protocol.Attachment) (_ []protocol.Image, err error) {
+	if len(attachments) > maxImages {
+		return nil, protocol.Usagef("a message can attach at most %d images", maxImages)
+	}
+	images := make([]tools.Image, len(attachments))
+	for at, attached := range attachments {
+		if images[at], err = tools.NewImage(attached.Name, attached.Data); err != nil {
+			return nil, protocol.Usagef("cannot attach %s: %v", attached.Name, err)
+		}
+	}
+	return t.saveImages(images)
+}
+
+func (c *conn) submit(ctx context.Context, t *task, message session.Message, mode string) (protocol.Reply, error) {
 	switch text := message.Text; {
 	case strings.TrimSpace(text) == "":
 		return protocol.Reply{}, protocol.Usagef("the message is empty")
@@ -40,9 +58,11 @@ func (c *conn) submit(ctx context.Context, t *task, message session.Message, mod
 		return protocol.Reply{}, protocol.Usagef("no model is set up yet: choose one with /model")
 	}
 	message.Author = c.options.Participant
-	if message.Images, err = t.attachImages(ctx, message.Text); err != nil {
+	named, err := t.attachImages(ctx, message.Text)
+	if err != nil {
 		return protocol.Reply{}, err
 	}
+	message.Images = append(message.Images, named...)
 	id, err := t.turns.submit(message, mode)
 	if err == nil {
 		// The model is being asked meanwhile.

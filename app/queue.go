@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"freegent/app/protocol"
@@ -28,7 +29,7 @@ func (ts *turns) publishQueue() {
 		case ts.mode() == modeCollect:
 			when = "together, after this turn"
 		}
-		shown = append(shown, protocol.QueuedMessage{ID: session.ItemID(queued.ID), Text: session.Title(queued.Text), When: when})
+		shown = append(shown, protocol.QueuedMessage{ID: session.ItemID(queued.ID), Text: session.Title(queued.Text), When: when, Held: ts.running == nil && queued.ID != ts.urgent})
 	}
 	ts.task.feed.Update(func(s *protocol.Status) { s.Queue = shown })
 }
@@ -47,6 +48,7 @@ func (ts *turns) takeSteering() (taken []int, _ error) {
 		}
 	}
 	if len(taken) > 0 {
+		ts.running.messages = append(ts.running.messages, taken...)
 		ts.publishQueue()
 	}
 	return taken, nil
@@ -134,6 +136,36 @@ func (t *task) stop(ctx context.Context, _ protocol.Command) (protocol.Reply, er
 		}
 	}
 	return protocol.Reply{}, nil
+}
+
+func (t *task) withdraw(ctx context.Context, command protocol.Command) (protocol.Reply, error) {
+	done, err := t.turns.withdraw(func(id int) bool { return session.ItemID(id) == command.Text })
+	if done != nil {
+		select {
+		case <-done:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		}
+	}
+	return protocol.Reply{}, err
+}
+
+// withdraw returns a channel only if it has stopped a turn, which closes when that has ended.
+func (ts *turns) withdraw(meant func(id int) bool) (<-chan struct{}, error) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.running != nil && slices.ContainsFunc(ts.running.messages, meant) {
+		ts.running.cancel()
+		return ts.running.done, nil
+	}
+	for _, queued := range ts.task.journal.Queue() {
+		if meant(queued.ID) {
+			defer ts.publishQueue()
+			_, err := ts.task.journal.Append(session.Entry{Kind: session.KindUnqueue, To: queued.ID})
+			return nil, err
+		}
+	}
+	return nil, nil
 }
 
 func (t *task) breakAfterStep(context.Context, protocol.Command) (protocol.Reply, error) {

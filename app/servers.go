@@ -40,7 +40,7 @@ type servers struct {
 func (s *servers) follow(top *task) (*mcp.Hub, time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	wanted := top.config.Settings().MCP
+	wanted := top.wantedServers()
 	if len(wanted)+len(s.settings) > 0 && !reflect.DeepEqual(wanted, s.settings) {
 		if old := s.hub.Swap(nil); old != nil {
 			old.Close()
@@ -56,6 +56,15 @@ func (s *servers) follow(top *task) (*mcp.Hub, time.Time) {
 		s.changed(top)
 	}
 	return s.hub.Load(), s.started
+}
+
+func (t *task) wantedServers() map[string]config.MCPServer {
+	wanted := map[string]config.MCPServer{}
+	for name, server := range t.options.Servers {
+		wanted[name] = config.MCPServer(server)
+	}
+	maps.Copy(wanted, t.config.Settings().MCP)
+	return wanted
 }
 
 func (s *servers) changed(top *task) {

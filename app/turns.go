@@ -45,6 +45,8 @@ type slot struct {
 	stop     context.CancelCauseFunc
 	done     chan struct{}
 	breaking bool
+	// messages are the ids of those that the turn has taken.
+	messages []int
 	// ending is set once nothing is left but tidying up.
 	ending bool
 }
@@ -131,6 +133,7 @@ func (ts *turns) start(message session.Message) (int, error) {
 		return 0, err
 	}
 	ctx := ts.occupy(t.life)
+	ts.running.messages = append([]int{entry.ID}, message.Dequeues...)
 	ts.held = false
 	ts.publishQueue()
 	t.showWork("starting")

@@ -6,6 +6,9 @@ type Command struct {
 	// Text is the message, or whatever followed the slash command's name.
 	Text string `json:"text,omitempty"`
 
+	// Images go with a Send, beside those that its text names.
+	Images []Attachment `json:"images,omitempty"`
+
 	Answer  *Answer   `json:"answer,omitempty"`
 	Restore *Restore  `json:"restore,omitempty"`
 	Shell   *ShellRun `json:"shell,omitempty"`
@@ -16,8 +19,11 @@ type Command struct {
 const (
 	// Send starts a turn with Text, or queues it during one. It returns once
 	// the message is on disk, with Reply.MessageID. While the agent's own
-	// question is pending, Text answers it instead.
+	// question is pending, an interactive client's Text answers it instead.
 	Send = "send"
+	// Withdraw drops the message whose id is Text from the queue, or stops the
+	// turn that has taken it and returns when that has ended. Other turns go on.
+	Withdraw = "withdraw"
 	// SendAnswer settles the pending question with Answer.
 	SendAnswer = "answer"
 	// AddShellRun adds Shell, a command that the user ran, to the chat.
@@ -73,6 +79,12 @@ const (
 	// LoadImage fills Reply.Data with the image whose id is Text.
 	LoadImage = "load-image"
 )
+
+// Attachment is a picture that need not be a file.
+type Attachment struct {
+	Name string `json:"name"`
+	Data []byte `json:"data"`
+}
 
 // Restore names a point of the history and what to take back to it.
 type Restore struct {

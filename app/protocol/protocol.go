@@ -62,6 +62,10 @@ type Options struct {
 	// It is used in place of Model, while APIKey and APIURL stay with Provider.
 	KeepModel string `json:"keepModel,omitempty"`
 
+	// Servers are MCP servers of the client's own, by name. Where the user's
+	// settings have the same name, those win.
+	Servers map[string]ServerLaunch `json:"servers,omitempty"`
+
 	Sandbox string `json:"sandbox,omitempty"`
 	// Yes approves whatever would otherwise be asked.
 	Yes bool `json:"yes,omitempty"`
@@ -75,4 +79,13 @@ type Options struct {
 	// Environment is the client's own, as KEY=VALUE: keys are looked up in it
 	// and commands start from it.
 	Environment []string `json:"environment,omitempty"`
+}
+
+// ServerLaunch says how to reach an MCP server: by a Command or at a URL.
+type ServerLaunch struct {
+	Command string            `json:"command,omitempty"`
+	Args    []string          `json:"args,omitempty"`
+	Env     map[string]string `json:"env,omitempty"`
+	URL     string            `json:"url,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
 }

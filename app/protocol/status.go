@@ -107,6 +107,8 @@ type QueuedMessage struct {
 	Text string `json:"text"`
 	// When says when it will be sent, such as "after this turn".
 	When string `json:"when"`
+	// Held is set if it waits for /queue N, as after a stop or a failure.
+	Held bool `json:"held,omitempty"`
 }
 
 // Job is a command that runs in the background.
