@@ -128,7 +128,8 @@ func (t *task) approveServerTool(ctx context.Context, tool string, args json.Raw
 		answer, err := t.desk.Ask(ctx, protocol.Question{Title: "Approval", Parts: []protocol.QuestionPart{{
 			Text:   fmt.Sprintf("The agent wants to call %s, which may change things outside the sandbox.", tool),
 			Detail: t.project.masker.Mask(detail.String()), Options: []string{"Yes, once", "Yes, this tool for this session", "No"}, Other: "No, because…",
-			Loosens: []protocol.Loosening{once: protocol.LoosensSandbox, always: protocol.LoosensSandbox},
+			Loosens:  []protocol.Loosening{once: protocol.LoosensSandbox, always: protocol.LoosensSandbox},
+			Verdicts: []protocol.Verdict{protocol.Once, protocol.Always, protocol.No},
 		}}})
 		switch {
 		case err != nil:

@@ -123,6 +123,7 @@ func (a *Approver) question(request policy.Request) protocol.Question {
 		title, part.Text, part.Detail = "Outside the sandbox", "Run this with your full access? Reason given: "+reason, request.Target
 	}
 	part.Loosens = []protocol.Loosening{thisProject: protocol.LoosensSettings, everywhere: protocol.LoosensSettings}
+	part.Verdicts = []protocol.Verdict{once: protocol.Once, thisSession: protocol.Always, thisProject: protocol.Always, everywhere: protocol.Always, refuse: protocol.No}
 	if request.Kind != policy.Host {
 		part.Loosens[once], part.Loosens[thisSession] = protocol.LoosensSandbox, protocol.LoosensSandbox
 	}

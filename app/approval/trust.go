@@ -25,8 +25,9 @@ func (a *Approver) AskTrust(ctx context.Context, files []config.RepositoryFile) 
 			Text:   fmt.Sprintf("Trust this repository's %s as it is now? %s", name, effect),
 			Detail: file.Shown,
 			// No comes first, since this appears unbidden and Enter may be on its way.
-			Options: []string{"No, ignore it", "Yes, trust it"},
-			Loosens: []protocol.Loosening{1: protocol.LoosensSettings},
+			Options:  []string{"No, ignore it", "Yes, trust it"},
+			Loosens:  []protocol.Loosening{1: protocol.LoosensSettings},
+			Verdicts: []protocol.Verdict{protocol.No, protocol.Always},
 		}}})
 		if err != nil {
 			break

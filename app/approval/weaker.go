@@ -31,9 +31,10 @@ func (a *Approver) AskEach(ctx context.Context, weakness Weakness) (bool, error)
 	}
 	answers := []string{"allow", "ask"}
 	answer, err := a.Desk.Ask(ctx, protocol.Question{Title: "A weaker sandbox", Parts: []protocol.QuestionPart{{
-		Text:    weakness.Missing + " The answer is kept as the setting sandbox.weaker.",
-		Options: []string{"Go on like this", "Ask before each command"},
-		Loosens: []protocol.Loosening{protocol.LoosensSettings},
+		Text:     weakness.Missing + " The answer is kept as the setting sandbox.weaker.",
+		Options:  []string{"Go on like this", "Ask before each command"},
+		Loosens:  []protocol.Loosening{protocol.LoosensSettings},
+		Verdicts: []protocol.Verdict{protocol.Always, protocol.No},
 	}}})
 	choice, _ := chosen(answer)
 	if err != nil || choice < 0 {

@@ -27,7 +27,19 @@ type QuestionPart struct {
 	Other string `json:"other,omitempty"`
 	// Loosens says, for each option from the first, what choosing it would loosen.
 	Loosens []Loosening `json:"loosens,omitempty"`
+	// Verdicts, in an approval, say what each option amounts to.
+	Verdicts []Verdict `json:"verdicts,omitempty"`
 }
+
+// Verdict lets a client tell an approval's options apart without reading them.
+type Verdict string
+
+// The verdicts. Always is any yes that outlasts the one request.
+const (
+	Once   Verdict = "once"
+	Always Verdict = "always"
+	No     Verdict = "no"
+)
 
 // Loosening marks an answer that not every client may give. Most have none.
 type Loosening string
