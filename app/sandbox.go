@@ -109,7 +109,7 @@ func (b *bounds) settleWeakness() error {
 }
 
 func (b *bounds) keys() (names, values []string) {
-	names = models.KeyVariables(b.task.config.Settings())
+	names = models.SecretVariables(b.task.config.Settings())
 	values = []string{b.task.options.APIKey}
 	for _, name := range names {
 		values = append(values, b.task.config.KeyValues(name)...)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"freegent/app/config"
+	"freegent/app/deliver"
 	"freegent/providers"
 )
 
@@ -19,7 +20,12 @@ import (
 // looked for, as NAME=URL,NAME=URL. Those that it leaves out have none.
 const localServersVariable = "FREEGENT_LOCAL_SERVERS"
 
-// KeyVariables names every variable that may hold a provider's key or a channel's token.
+// SecretVariables names the variables that are masked, and hidden from commands.
+func SecretVariables(settings *config.Settings) []string {
+	return append(KeyVariables(settings), deliver.TokenVariables(settings)...)
+}
+
+// KeyVariables names every variable that may hold a provider's key.
 func KeyVariables(settings *config.Settings) []string {
 	var variables []string
 	for _, provider := range providers.BuiltIn() {
@@ -27,12 +33,6 @@ func KeyVariables(settings *config.Settings) []string {
 	}
 	for _, provider := range settings.Providers {
 		variables = append(variables, provider.KeyEnv)
-	}
-	for _, channel := range settings.Channels {
-		variables = append(variables, channel.TokenEnv)
-		for _, account := range channel.Accounts {
-			variables = append(variables, account.TokenEnv)
-		}
 	}
 	variables = slices.DeleteFunc(variables, func(variable string) bool { return variable == "" })
 	slices.Sort(variables)

@@ -109,7 +109,7 @@ func (m *Models) announce(notice string) {
 // Keys returns every provider key that is known, by variable, to be masked.
 func (m *Models) Keys() map[string][]string {
 	keys := map[string][]string{"API_KEY": {m.options.APIKey}}
-	for _, variable := range KeyVariables(m.config.Settings()) {
+	for _, variable := range SecretVariables(m.config.Settings()) {
 		keys[variable] = append(keys[variable], m.config.KeyValues(variable)...)
 	}
 	return keys
