@@ -40,6 +40,7 @@ func newRootCommand() *cobra.Command {
 		newAttachCommand(),
 		newGatewayCommand(),
 		newAgentCommand(),
+		newACPCommand(),
 		newTrustCommand(),
 		newSessionsCommand(),
 		newModelsCommand(),
