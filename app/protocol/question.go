@@ -25,6 +25,8 @@ type QuestionPart struct {
 	Multi   bool     `json:"multi,omitempty"`
 	// Other labels the choice that takes typed text. Empty offers none.
 	Other string `json:"other,omitempty"`
+	// Secret asks for text alone, in a masked field. A client neither shows nor stores it.
+	Secret bool `json:"secret,omitempty"`
 	// Loosens says, for each option from the first, what choosing it would loosen.
 	Loosens []Loosening `json:"loosens,omitempty"`
 	// Verdicts, in an approval, say what each option amounts to.
