@@ -22,6 +22,9 @@ func (w *window) field() *composer.Editor {
 // typed offers a key's text to whatever has the focus. Where nothing takes
 // text, letters are keys, and it reports false.
 func (w *window) typed(text string) bool {
+	if w.asksForSecret() && w.input.Empty() {
+		w.focus = panelArea
+	}
 	if w.focus == panelArea && w.settle(w.pane().typed(text)) {
 		return true
 	}
@@ -44,8 +47,15 @@ func (w *window) paste(text string) {
 		w.say("Choose the provider first, then paste its key", style.Warning)
 		return
 	}
+	if w.asksForSecret() {
+		w.focus = panelArea
+	}
 	w.insert(text, textField.Paste)
 }
+
+// asksForSecret reports whether a masked field is in sight. What may be meant
+// for it must not land in the draft, which is both shown and stored.
+func (w *window) asksForSecret() bool { return w.asking() && w.question.part().Secret }
 
 // textField is an editor, or the input line.
 type textField interface {

@@ -67,6 +67,9 @@ func (p *questionPrompt) startPart() {
 	}
 	p.choices = list[string]{items: choices}
 	p.ticked, p.other, p.text, p.pager = nil, nil, nil, pager{}
+	if part.Secret {
+		p.other = composer.NewEditor(composer.Masked)
+	}
 }
 
 func (p *questionPrompt) isSkip(choice int) bool {
@@ -143,6 +146,9 @@ func (p *questionPrompt) tick() {
 
 func (p *questionPrompt) perform(act action) outcome {
 	switch {
+	case act == actClose && p.part().Secret:
+		p.startPart() // nothing is kept while it is put aside
+		return ignored
 	case act == actClose && p.other != nil:
 		p.other = nil
 	case act == actSend:
@@ -168,7 +174,7 @@ func (p *questionPrompt) choose() {
 	switch marked := p.choices.marked; {
 	case p.sent || p.seen.IsZero():
 		return
-	case p.isSkip(marked):
+	case p.isSkip(marked) || p.part().Secret && p.other.Empty():
 		p.send(nil)
 		return
 	case marked < len(p.part().Options):

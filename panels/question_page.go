@@ -42,6 +42,13 @@ func (p *questionPrompt) draw(width, height int) page {
 	p.choiceAt = append(slices.Repeat([]int{-1}, len(view.rows)), owners...)
 
 	switch {
+	case part.Secret:
+		view.withField(label(part.Other, style.Plain).String()+":", p.other, "type or paste it here; it shows as dots", width)
+		view.hints = []hint{{actSend, "store it"}, {actClose, "later"}}
+		if p.other.Empty() {
+			view.hints[0].does = "decline"
+		}
+		return view
 	case p.other != nil:
 		view.withField(label(strings.TrimRight(part.Other, "….:"), style.Plain).String()+":", p.other, "", width)
 		view.hints = []hint{{actSend, "answer"}, {actClose, "back"}}

@@ -128,7 +128,7 @@ func (w *window) followQuestion() {
 	}
 	w.question, w.draftPredatesQuestion = newQuestionPrompt(w.session, pending), !w.input.Empty()
 	// Keys that are on their way to the draft must not answer.
-	if w.panel == nil && w.focus == inputArea && w.input.Empty() && time.Since(w.lastEdit) > typingPause {
+	if w.panel == nil && w.focus == inputArea && w.input.Empty() && (time.Since(w.lastEdit) > typingPause || w.asksForSecret()) {
 		w.focus = panelArea
 	}
 }
