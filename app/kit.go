@@ -47,7 +47,7 @@ func (t *task) equip() (err error) {
 	t.bounds.limitTo(k.role)
 	t.model.follow(k.role)
 	k.system = llms.TextParts(llms.ChatMessageTypeSystem, t.systemPrompt(k.role))
-	k.tools = slices.DeleteFunc(t.ownTools(set), func(tool tools.Tool) bool { return !k.allows(tool.Name) })
+	k.tools = slices.DeleteFunc(t.ownTools(set, k), func(tool tools.Tool) bool { return !k.allows(tool.Name) })
 	k.tools = append(k.tools, t.serverTools(k)...)
 	for _, tool := range k.tools {
 		k.names = append(k.names, tool.Name)
@@ -58,7 +58,7 @@ func (t *task) equip() (err error) {
 }
 
 // ownTools returns the tools that can be used here, whatever the role.
-func (t *task) ownTools(set *roles.Set) []tools.Tool {
+func (t *task) ownTools(set *roles.Set, k *kit) []tools.Tool {
 	all := append(t.bounds.tools(), tasks.PlanTool(t.storePlan))
 	if t.depth() < maxSubtaskDepth {
 		all = append(all, tasks.SubtaskTool(set.Roles, t.delegate))
@@ -66,6 +66,7 @@ func (t *task) ownTools(set *roles.Set) []tools.Tool {
 	if t.options.Interactive {
 		all = append(all, t.desk.Tool())
 	}
+	all = append(all, t.webTools(k)...)
 	skills := roles.LoadSkills(t.project.root, t.config.Folders.Config)
 	t.mentionProblems(skills.Problems)
 	if tool, ok := tools.Skill(skills); ok {

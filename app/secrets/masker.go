@@ -1,5 +1,5 @@
 // Package secrets keeps secret values out of what the model, the logs and the
-// exports get to see.
+// exports get to see, and stores the user's named ones.
 //
 // Masking guards against accidents. It can't stop a command that encodes a
 // value before printing it: the sandbox is what limits where that could go.
@@ -33,11 +33,14 @@ type Masker struct {
 type secret struct {
 	name                 string
 	before, value, after string
+	// echoed is set for a value that is sent to servers, and so may come back encoded.
+	echoed bool
 }
 
 type needle struct {
 	secret
 	text, mask string
+	forms      []form
 }
 
 type table struct {
@@ -94,7 +97,7 @@ func (m *Masker) add(found []secret) {
 	uses := map[string]int{}
 	for _, s := range found {
 		text := s.before + s.value + s.after
-		if seen[text] {
+		if seen[text] && !s.echoed {
 			continue
 		}
 		seen[text] = true
@@ -104,7 +107,11 @@ func (m *Masker) add(found []secret) {
 			mask = maskFor(s.name, uses[s.name])
 		}
 		next.maskOf[s.value], next.valueOf[mask] = mask, s.value
-		next.needles = append(next.needles, needle{s, text, mask})
+		n := needle{secret: s, text: text, mask: mask}
+		if s.echoed {
+			n.forms = formsOf(s.value)
+		}
+		next.needles = append(next.needles, n)
 	}
 	m.table.Store(next)
 }
@@ -148,6 +155,9 @@ func (t *table) spans(text string) []span {
 		for at := range occurrences(text, n.text) {
 			start := at + len(n.before)
 			all = append(all, span{start, start + len(n.value), n.mask})
+		}
+		for _, f := range n.forms {
+			all = f.appendSpans(all, text, n.mask)
 		}
 	}
 	slices.SortFunc(all, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })

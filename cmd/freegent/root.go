@@ -42,6 +42,7 @@ func newRootCommand() *cobra.Command {
 		newAgentCommand(),
 		newACPCommand(),
 		newTrustCommand(),
+		newSecretsCommand(),
 		newSessionsCommand(),
 		newModelsCommand(),
 	)

@@ -68,7 +68,7 @@ func (s *schema) conform(name string, value any) (any, error) {
 		return value, nil
 	}
 	kind, _ := s.Type.(string)
-	if _, isObject := value.(map[string]any); isObject && s.Description == HoldsJSON {
+	if _, isObject := value.(map[string]any); isObject && (s.Description == HoldsJSON || kind == "string" && name == "body") {
 		text, err := json.Marshal(value)
 		return string(text), err
 	}

@@ -48,7 +48,7 @@ func (t fileTools) load(d *draft) error {
 	}
 	defer file.Close()
 	if info.Size() > maxEditSize {
-		return fmt.Errorf("has %s, and this tool changes files of up to %s. Use a shell command", byteSize(info.Size()), byteSize(maxEditSize))
+		return fmt.Errorf("has %s, and this tool changes files of up to %s. Use a shell command", ByteSize(info.Size()), ByteSize(maxEditSize))
 	}
 	if d.content, err = readAll(file, info.Size(), maxEditSize); err != nil {
 		return err

@@ -17,7 +17,7 @@ func (t fileTools) editTool() Tool {
 		Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"old_string":{"type":"string"},` +
 			`"new_string":{"type":"string"},"replace_all":{"type":"boolean"}},"required":["path","old_string","new_string"]}`),
 		Subject:      t.pathSubject,
-		Run:          withArguments(t.edit),
+		Run:          WithArguments(t.edit),
 		keepsSecrets: true,
 	}
 }
@@ -112,7 +112,7 @@ func findReplacements(text, old, new string, all bool) (found []replacement, loo
 	case len(found) > 1 && !all:
 		return nil, false, ambiguous(text, found)
 	case len(found)*(len(new)-len(old)) > maxEditSize:
-		return nil, false, fmt.Errorf("old_string matches %d places, and the file would grow by over %s", len(found), byteSize(maxEditSize))
+		return nil, false, fmt.Errorf("old_string matches %d places, and the file would grow by over %s", len(found), ByteSize(maxEditSize))
 	}
 	return found, loose, nil
 }

@@ -76,8 +76,8 @@ type fileTools struct {
 	paths Paths
 }
 
-// withArguments makes a Tool.Run of a function that takes decoded arguments.
-func withArguments[A any](run func(context.Context, Call, A) (Result, error)) func(context.Context, Call) (Result, error) {
+// WithArguments makes a Tool.Run of a function that takes decoded arguments.
+func WithArguments[A any](run func(context.Context, Call, A) (Result, error)) func(context.Context, Call) (Result, error) {
 	return func(ctx context.Context, call Call) (Result, error) {
 		var args A
 		if err := json.Unmarshal(call.Args, &args); err != nil {

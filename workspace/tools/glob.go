@@ -25,7 +25,7 @@ func (t fileTools) globTool() Tool {
 		Schema:      json.RawMessage(`{"type":"object","properties":{"pattern":{"type":"string"},"path":{"type":"string"}},"required":["pattern"]}`),
 		ReadOnly:    true,
 		Subject:     SubjectOf("pattern"),
-		Run:         withArguments(t.glob),
+		Run:         WithArguments(t.glob),
 	}
 }
 

@@ -29,7 +29,7 @@ func (t fileTools) grepTool() Tool {
 			`"ignore_case":{"type":"boolean"},"context":{"type":"integer"}},"required":["pattern"]}`),
 		ReadOnly: true,
 		Subject:  SubjectOf("pattern"),
-		Run:      withArguments(t.grep),
+		Run:      WithArguments(t.grep),
 	}
 }
 

@@ -25,13 +25,14 @@ const (
 	maxImageBytes = 3_700_000
 )
 
-func isImage(start []byte) bool {
+// IsImage tells from the start of some data whether NewImage knows its format.
+func IsImage(start []byte) bool {
 	return slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, http.DetectContentType(start))
 }
 
 func readImage(file *os.File, size int64, name string) (Result, error) {
 	if size > maxImageFile {
-		return Result{}, fmt.Errorf("is an image of %s, and the limit is %s", byteSize(size), byteSize(maxImageFile))
+		return Result{}, fmt.Errorf("is an image of %s, and the limit is %s", ByteSize(size), ByteSize(maxImageFile))
 	}
 	data, err := readAll(file, size, maxImageFile)
 	if err != nil {
@@ -41,7 +42,7 @@ func readImage(file *os.File, size int64, name string) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("can't be shown: %w", err)
 	}
-	return Result{Text: fmt.Sprintf("%s is an image (%s).", name, byteSize(size)), Images: []Image{picture}}, nil
+	return Result{Text: fmt.Sprintf("%s is an image (%s).", name, ByteSize(size)), Images: []Image{picture}}, nil
 }
 
 // NewImage makes data fit for any model that sees. An image that a vendor

@@ -20,7 +20,7 @@ func (t commandTools) jobTool() Tool {
 		Schema: json.RawMessage(`{"type":"object","properties":{"id":{"type":"string"},"wait":{"type":"number"},"input":{"type":"string"},` +
 			`"stop":{"type":"boolean"}},"required":["id"]}`),
 		Subject: SubjectOf("id"),
-		Run:     withArguments(t.job),
+		Run:     WithArguments(t.job),
 	}
 }
 

@@ -121,16 +121,21 @@ func (o *Output) Take() string {
 		tail = tail[start+1:]
 	}
 
-	rest := "They could not be saved: ask for less at a time."
+	return fmt.Sprintf("%s\n[... %s left out. %s ...]\n%s", head, ByteSize(k.size-int64(len(head)+len(tail))), k.endSpill(head), tail)
+}
+
+// endSpill closes the file, and says where to find what follows head.
+func (k kept) endSpill(head string) string {
 	if k.spill != nil {
 		k.spill.Close()
-		if k.spilled == k.size {
-			rest = fmt.Sprintf("To see them, read from line %d or grep: %s", strings.Count(head, "\n")+1, k.spill.Name())
-		} else if k.spilled > 0 {
-			rest = fmt.Sprintf("Only the first %s were saved, to read or grep: %s", byteSize(k.spilled), k.spill.Name())
-		}
 	}
-	return fmt.Sprintf("%s\n[... %s left out. %s ...]\n%s", head, byteSize(k.size-int64(len(head)+len(tail))), rest, tail)
+	switch k.spilled {
+	case 0:
+		return "They could not be saved: ask for less at a time."
+	case k.size:
+		return fmt.Sprintf("To see them, read from line %d or grep: %s", strings.Count(head, "\n")+1, k.spill.Name())
+	}
+	return fmt.Sprintf("Only the first %s were saved, to read or grep: %s", ByteSize(k.spilled), k.spill.Name())
 }
 
 // maskedStream masks text that comes in pieces, which may split a secret or a character.
@@ -180,7 +185,8 @@ func cutStart(text string, size int) string {
 	return text[size:]
 }
 
-func byteSize(n int64) string {
+// ByteSize gives a size as people write it.
+func ByteSize(n int64) string {
 	switch {
 	case n >= 1<<30:
 		return fmt.Sprintf("%.1f GB", float64(n)/(1<<30))

@@ -28,7 +28,7 @@ func (t fileTools) readTool() Tool {
 			`"offset":{"type":"integer","description":"First line, from 1"},"limit":{"type":"integer"}},"required":["path"]}`),
 		ReadOnly: true,
 		Subject:  t.pathSubject,
-		Run:      withArguments(t.read),
+		Run:      WithArguments(t.read),
 	}
 }
 
@@ -61,7 +61,7 @@ func (t fileTools) readFile(ctx context.Context, path string, args readArguments
 	}
 	defer file.Close()
 	t.secrets.Learn(path)
-	if start, _ := io.ReadAll(io.NewSectionReader(file, 0, 16)); isImage(start) {
+	if start, _ := io.ReadAll(io.NewSectionReader(file, 0, 16)); IsImage(start) {
 		return readImage(file, info.Size(), t.name(path))
 	}
 	if info.Size() > maxEditSize {
@@ -81,7 +81,7 @@ func (t fileTools) readFile(ctx context.Context, path string, args readArguments
 func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, args readArguments) (Result, error) {
 	lines := newLineReader(ctx, source, int(min(max(2*size, sniffSize), 64<<10)))
 	if lines.isBinary() {
-		return Result{}, fmt.Errorf("(%s) %w", byteSize(size), errBinary)
+		return Result{}, fmt.Errorf("(%s) %w", ByteSize(size), errBinary)
 	}
 	if args.Offset < 0 {
 		return Result{}, errors.New("has no line before the first: offset counts from 1")
@@ -112,13 +112,13 @@ func (t fileTools) readLines(ctx context.Context, source io.Reader, size int64, 
 
 	total := "of " + plural(lines.number, "line")
 	if size > maxReadScan || size > maxEditSize && full {
-		total = "of a file of " + byteSize(size)
+		total = "of a file of " + ByteSize(size)
 	}
 	switch {
 	case lines.number == 0:
 		return plain("(The file is empty.)"), nil
 	case last == 0 && size > maxReadScan:
-		return Result{}, fmt.Errorf("has %s, and read stops after %s. Use a shell command such as tail", byteSize(size), byteSize(maxReadScan))
+		return Result{}, fmt.Errorf("has %s, and read stops after %s. Use a shell command such as tail", ByteSize(size), ByteSize(maxReadScan))
 	case last == 0:
 		return Result{}, fmt.Errorf("has %s, so offset %d is past its end", plural(lines.number, "line"), first)
 	case full:

@@ -39,7 +39,7 @@ func (t commandTools) shellTool() Tool {
 		Schema: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},"timeout":{"type":"number"},"background":{"type":"boolean"},` +
 			`"needs":{"type":"array","items":{"type":"string"}},"escalate":{"type":"string"}},"required":["command"]}`),
 		Subject: SubjectOf("command"),
-		Run:     withArguments(t.run),
+		Run:     WithArguments(t.run),
 	}
 }
 

@@ -23,7 +23,7 @@ func Skill(skills Skills) (Tool, bool) {
 		Schema:      json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"file":{"type":"string"}},"required":["name"]}`),
 		ReadOnly:    true,
 		Subject:     SubjectOf("name"),
-		Run: withArguments(func(_ context.Context, _ Call, args arguments) (Result, error) {
+		Run: WithArguments(func(_ context.Context, _ Call, args arguments) (Result, error) {
 			text, err := skills.Open(args.Name, args.File)
 			return plain(text), err
 		}),

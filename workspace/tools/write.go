@@ -13,7 +13,7 @@ func (t fileTools) writeTool() Tool {
 		Schema: json.RawMessage(`{"type":"object","properties":{"path":{"type":"string"},"content":{"type":"string"}},` +
 			`"required":["path","content"]}`),
 		Subject:      t.pathSubject,
-		Run:          withArguments(t.write),
+		Run:          WithArguments(t.write),
 		keepsSecrets: true,
 	}
 }

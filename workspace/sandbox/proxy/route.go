@@ -28,12 +28,14 @@ type route struct {
 	rules Rules
 	// upstream gives the user's own proxy for an address, or nil.
 	upstream func(*url.URL) (*url.URL, error)
+	// publicOnly also asks before a name leads into a private network.
+	publicOnly bool
 }
 
 func newRoute(rules Rules) route {
 	get := func(name string) string { return cmp.Or(rules.Getenv(name), rules.Getenv(strings.ToLower(name))) }
 	settings := httpproxy.Config{HTTPProxy: get("HTTP_PROXY"), HTTPSProxy: get("HTTPS_PROXY"), NoProxy: get("NO_PROXY")}
-	return route{rules, settings.ProxyFunc()}
+	return route{rules: rules, upstream: settings.ProxyFunc()}
 }
 
 type hostKey struct{}
@@ -77,7 +79,7 @@ func (r route) checkAddress(ctx context.Context, admitted string, resolved netip
 	switch address := resolved.Addr().Unmap(); {
 	case isLocal(address):
 		return r.rules.Allow(ctx, policy.Port, strconv.Itoa(int(resolved.Port())))
-	case address.IsLinkLocalUnicast() && address.String() != admitted:
+	case (address.IsLinkLocalUnicast() || r.publicOnly && isPrivate(address)) && address.String() != admitted:
 		return r.rules.Allow(ctx, policy.Host, address.String())
 	}
 	return nil

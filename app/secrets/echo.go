@@ -1,0 +1,153 @@
+package secrets
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"html"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// AddStored makes a value secret whatever it looks like, and also in the
+// encodings in which a server may send it back.
+func (m *Masker) AddStored(stored Stored) {
+	known := func(n needle) bool { return n.echoed && n.value == stored.Value }
+	if !slices.ContainsFunc(m.table.Load().needles, known) {
+		m.add([]secret{{name: stored.Name, value: stored.Value, echoed: true}})
+	}
+}
+
+// form is one encoding of a value. In base64 the character on either side may
+// hold some of its bits too: before and after count those.
+type form struct {
+	text          string
+	before, after int
+}
+
+func formsOf(value string) []form {
+	digits := hex.EncodeToString([]byte(value))
+	forms := []form{{text: value}, {text: digits}, {text: strings.ToUpper(digits)}}
+	// Inside a longer text, such as user:password, it may start at any byte of a group.
+	for offset := range 3 {
+		from, to := 8*offset, 8*(offset+len(value))
+		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+			encoded := encoding.EncodeToString(append(make([]byte, offset), value...))
+			forms = append(forms, form{encoded[(from+5)/6 : to/6], min(offset, 1), min(to%6, 1)})
+		}
+	}
+	return slices.Compact(forms)
+}
+
+// appendSpans finds the form with any of its characters escaped for an address, JSON or HTML.
+func (f form) appendSpans(all []span, text, mask string) []span {
+	_, size := utf8.DecodeRuneInString(f.text)
+	starts := `%\&` + f.text[:size]
+	for at := 0; at < len(text); {
+		next := strings.IndexAny(text[at:], starts)
+		if next < 0 {
+			break
+		}
+		at += next
+		length := spelling(text[at:], f.text)
+		if length == 0 {
+			at++
+			continue
+		}
+		start, end := at, at+length
+		if f.before > 0 && start > 0 && isBase64(text[start-1]) {
+			start--
+		}
+		if f.after > 0 && end < len(text) && isBase64(text[end]) {
+			end++
+		}
+		all, at = append(all, span{start, end, mask}), at+length
+	}
+	return all
+}
+
+func isBase64(c byte) bool {
+	return strings.IndexByte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_", c) >= 0
+}
+
+// spelling returns the length of the longest start of text that spells value, or 0.
+func spelling(text, value string) int {
+	// A value's own % or \ can be read in two ways, so all readings go on side by side.
+	var buffers [2][8]int
+	ends, next := append(buffers[0][:0], 0), buffers[1][:0]
+	for _, want := range value {
+		for _, at := range ends {
+			for _, length := range spellings(text[at:], want) {
+				if length > 0 && !slices.Contains(next, at+length) {
+					next = append(next, at+length)
+				}
+			}
+		}
+		if ends, next = next, ends[:0]; len(ends) == 0 {
+			return 0
+		}
+	}
+	return slices.Max(ends)
+}
+
+// spellings returns the lengths of the ways in which text starts with want. The unused ones are 0.
+func spellings(text string, want rune) (lengths [3]int) {
+	first, size := utf8.DecodeRuneInString(text)
+	if first == want || first == '+' && want == ' ' {
+		lengths[0] = size
+	}
+	switch first {
+	case '%':
+		lengths[1], lengths[2] = percentEscape(text, "%", want), percentEscape(text, "%25", want)
+	case '\\':
+		// The second is JSON inside a JSON string.
+		lengths[1], lengths[2] = backslashEscape(text, `\`, want), backslashEscape(text, `\\`, want)
+	case '&':
+		if end := strings.IndexByte(text[:min(len(text), 12)], ';') + 1; end > 0 && html.UnescapeString(text[:end]) == string(want) {
+			lengths[1] = end
+		}
+	}
+	return lengths
+}
+
+func percentEscape(text, sign string, want rune) (length int) {
+	for _, c := range []byte(string(want)) {
+		if !hasHex(text[length:], sign, 2, rune(c)) {
+			return 0
+		}
+		length += len(sign) + 2
+	}
+	return length
+}
+
+func backslashEscape(text, sign string, want rune) (length int) {
+	rest, ok := strings.CutPrefix(text, sign)
+	switch {
+	case !ok:
+		return 0
+	case strings.ContainsRune(`"\`, want) && strings.HasPrefix(rest, sign[1:]+string(want)):
+		return 2 * len(sign)
+	case strings.ContainsRune(`/'`, want) && strings.HasPrefix(rest, string(want)):
+		return len(sign) + 1
+	case hasHex(rest, "x", 2, want):
+		return len(sign) + 3
+	}
+	for _, unit := range utf16.Encode([]rune{want}) {
+		if !hasHex(text[length:], sign+"u", 4, rune(unit)) {
+			return 0
+		}
+		length += len(sign) + 5
+	}
+	return length
+}
+
+func hasHex(text, prefix string, digits int, want rune) bool {
+	rest, ok := strings.CutPrefix(text, prefix)
+	if !ok || len(rest) < digits {
+		return false
+	}
+	number, err := strconv.ParseUint(rest[:digits], 16, 16)
+	return err == nil && rune(number) == want
+}
