@@ -204,7 +204,13 @@ var commandScenarios = map[string]func(*scene){
 	"window": func(s *scene) { s.run("/window 2", "there is only this window") },
 	"split":  func(s *scene) { s.run("/split", "2 new") },
 	"merge":  func(s *scene) { s.run("/merge", "/new --isolated") },
-	"detach": func(s *scene) { s.run("/detach", "freegent attach") },
+	"detach": func(s *scene) {
+		if s.Submit("/detach"); harness.ThroughGateway() {
+			s.WantExit(0)
+		} else {
+			s.WaitFor("freegent attach")
+		}
+	},
 	"close": func(s *scene) {
 		s.Submit("/close")
 		s.WantExit(0)
