@@ -97,7 +97,7 @@ func newLocalClient(home Home, card card) *Client {
 func httpClient(transport *http.Transport) *http.Client {
 	transport.MaxIdleConnsPerHost = -1
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &http.Client{Transport: transport, CheckRedirect: stay, Timeout: upgradeTimeout}
+	return &http.Client{Transport: endlessTransport{transport}, CheckRedirect: stay, Timeout: upgradeTimeout}
 }
 
 // watchedConn fails once nothing has arrived for a long time.

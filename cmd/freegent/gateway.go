@@ -36,6 +36,7 @@ func newGatewayCommand() *cobra.Command {
 		Args: usageArgs(cobra.NoArgs),
 		RunE: func(command *cobra.Command, _ []string) error { return f.serve(command) },
 	}
+	command.SuggestionsMinimumDistance = 2
 	addModelFlags(command, &f.confined.Options)
 	flags := command.Flags()
 	flags.StringVar(&f.network.Address, "listen", "", "also serve WebSocket on `HOST:PORT`")
