@@ -188,7 +188,7 @@ func (c *confinedConn) Do(ctx context.Context, command protocol.Command) (_ prot
 
 func checkCommand(command protocol.Command, readOnly bool) error {
 	switch command.Name {
-	case protocol.Send, protocol.AddShellRun, protocol.OpenSession, protocol.NewIsolated, protocol.Dismiss,
+	case protocol.Send, protocol.Withdraw, protocol.AddShellRun, protocol.OpenSession, protocol.NewIsolated, protocol.Dismiss,
 		protocol.ListDetached, protocol.ListModels, protocol.RefreshModels, protocol.ListProviders, protocol.ListRoles,
 		protocol.ListSettings, protocol.ListSessions, protocol.ListTasks, protocol.ListHistory, protocol.ShowPoint,
 		protocol.ListTrace, protocol.ListFolder, protocol.FindFiles, protocol.PreviewFile, protocol.LoadImage,
