@@ -30,6 +30,14 @@ func (t *task) recorder() recorder {
 	return t.history
 }
 
+// mergesInto returns the history that answers for the task's folder in this turn.
+func (t *task) mergesInto() *history {
+	if lent := t.loan.Load(); lent != nil && lent.into != nil {
+		return t.parent.mergesInto()
+	}
+	return t.history
+}
+
 // loan is the recorder of a sub-task that the agent started. Its changes are
 // the parent turn's, and so is the check that follows them.
 type loan struct {
@@ -83,7 +91,7 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 	}
 	// Work that was cut short is merged too, as it would have stayed without a copy.
 	err = child.turns.onceIdle(context.WithoutCancel(ctx), func(ctx context.Context) error {
-		report, clashed, err := t.takeIn(ctx, child)
+		report, clashed, err := t.takeIn(ctx, child, t.mergesInto())
 		if err != nil {
 			return err
 		}

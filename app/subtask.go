@@ -106,12 +106,12 @@ func emptyFolder(path string) error {
 
 // takeIn merges the copy of an idle sub-task, and says what came of that. A
 // copy that clashed is kept, since part of the work exists nowhere else.
-func (t *task) takeIn(ctx context.Context, child *task) (report string, clashed bool, _ error) {
+func (t *task) takeIn(ctx context.Context, child *task, into *history) (report string, clashed bool, _ error) {
 	base := child.journal.Choices().Base
 	if base == "" {
 		return "", false, nil
 	}
-	merged, err := t.history.mergeCopy(ctx, child.project.root, base)
+	merged, err := into.mergeCopy(ctx, child.project.root, base)
 	if err != nil {
 		return "", false, fmt.Errorf("cannot merge the sub-task's work, which stays in its copy: %w", err)
 	}
@@ -157,7 +157,7 @@ func (tn *turn) takeInSubtasks(ctx context.Context) (anyClashed bool, _ error) {
 		var report string
 		var clashed bool
 		err = child.turns.onceIdle(ctx, func(ctx context.Context) (err error) {
-			report, clashed, err = t.takeIn(ctx, child)
+			report, clashed, err = t.takeIn(ctx, child, t.mergesInto())
 			return err
 		})
 		t.family.release(child)

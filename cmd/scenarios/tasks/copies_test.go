@@ -1,0 +1,55 @@
+package tasks_test
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"freegent/cmd/internal/harness"
+	. "freegent/providers/mockmodel"
+)
+
+func lead(task string) Reply { return Call("subtask", Args{"task": task, "role": "director"}) }
+
+func TestRewindUndoesWhatASubtasksOwnSubtasksMerged(t *testing.T) {
+	t.Parallel()
+	for name, first := range map[string]Reply{"in place": lead("lead"), "in a copy": lead("lead").Call("subtask", Args{"task": "idle"})} {
+		t.Run(name, func(t *testing.T) {
+			p := byTask(t, map[string][]Reply{
+				"go":   {first, Text("Done.")},
+				"idle": {Text("Nothing.")},
+				"lead": {delegate("a", "b"), Text("Led.")},
+				"a":    {shell("echo a > a"), Text("A.")},
+				"b":    {shell("echo b > b"), Text("B.")},
+			})
+			var result struct{ FilesChanged []any }
+			if p.Agent("--json", "-m", "go").WantExit(0).JSON(&result); len(result.FilesChanged) != 2 {
+				t.Errorf("reported %v", result.FilesChanged)
+			}
+			p.WantFile("a", "a\n")
+			p.Run("sessions", "rewind").WantExit(0)
+			p.WantNoFile("a")
+			p.WantNoFile("b")
+		})
+	}
+}
+
+func TestGoTestsRunInACopyAndItsCostCountsInTheParent(t *testing.T) {
+	t.Parallel()
+	p := byTask(t, map[string][]Reply{
+		"go":   {delegate("fix", "idle").Usage(1, 1, 0), Text("Done.").Usage(20, 1, 0)},
+		"idle": {Text("Nothing.").Usage(300, 1, 0)},
+		"fix":  {shell("echo 'package m; const N = 2' > m.go; go test -vet=off . > verdict").Usage(4000, 1, 0), Text("Fixed.").Usage(50000, 1, 0)},
+	})
+	p.UseGo()
+	p.Write("go.mod", "module m\n\ngo 1.26\n")
+	p.Write("m.go", "package m; const N = 1\n")
+	p.Write("m_test.go", `package m; import "testing"; func TestN(t *testing.T) { if N != 2 { t.Fail() } }`)
+	var result struct{ Usage struct{ Input int } }
+	if p.Agent("--json", "-m", "go").WantExit(0).JSON(&result); result.Usage.Input != 54321 {
+		t.Errorf("counted %d tokens", result.Usage.Input)
+	}
+	wantIn(t, p.Read("verdict"), "ok ")
+}
