@@ -66,16 +66,15 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 	}
 	writes := !role.ReadOnly && !t.kit.Load().role.ReadOnly
 	isolated := writes && t.writersInStep(set) > 1
-	child, err := t.spawn(role.Name, isolated)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	defer t.family.release(child)
 	lent := &loan{}
 	if writes && !isolated {
 		lent.into = t.recorder()
 	}
-	child.loan.Store(lent)
+	child, err := t.spawn(ctx, role.Name, isolated, lent)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	defer t.family.release(child)
 	defer child.loan.Store(nil)
 
 	last, err := child.workOn(ctx, session.Message{Text: assignment.Task, Author: t.kit.Load().role.Name}, call.Progress)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -20,6 +21,8 @@ type family struct {
 	// subtasks has each parent before its children.
 	subtasks []*member
 	closed   bool
+	// released is closed and replaced whenever a hold is given up or a member has gone.
+	released chan struct{}
 
 	// watching is apart from mu because a task may ask while it is being opened.
 	watching sync.Mutex
@@ -31,13 +34,15 @@ type family struct {
 type member struct {
 	*task
 	holds int
+	// leaving is set while it is being closed, and still has its journal locked.
+	leaving bool
 }
 
 func (t *task) joinFamily() {
 	if t.parent != nil {
 		t.family = t.parent.family
 	} else {
-		t.family = &family{top: t}
+		t.family = &family{top: t, released: make(chan struct{})}
 		t.family.desk = &questions.Desk{Show: t.family.showQuestion}
 	}
 	f := t.family
@@ -81,16 +86,37 @@ func (f *family) find(id string) *member {
 	return nil
 }
 
+func (f *family) memberOf(t *task) *member {
+	if m := f.find(t.journal.ID()); m != nil && m.task == t {
+		return m
+	}
+	return nil
+}
+
+// awaitRelease lets go of mu while it waits.
+func (f *family) awaitRelease(ctx context.Context) error {
+	released := f.released
+	f.mu.Unlock()
+	defer f.mu.Lock()
+	select {
+	case <-released:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
 // adopt opens a sub-task and holds it. The caller has mu, and gives up journal.
 func (f *family) adopt(parent *task, journal *session.Session, options protocol.Options) (t *task, err error) {
-	if err = errClosed; !f.closed {
+	above := f.memberOf(parent)
+	if err = errClosed; !f.closed && (parent == f.top || above != nil && !above.leaving) {
 		t, err = parent.engine.newTask(journal, parent.config, options, parent)
 	}
 	if err != nil {
 		journal.Close()
 		return nil, err
 	}
-	if above := f.find(parent.journal.ID()); above != nil {
+	if above != nil {
 		above.holds++
 	}
 	f.subtasks = append(f.subtasks, &member{task: t, holds: 1})
@@ -113,9 +139,14 @@ func (f *family) hold(line ...string) (t *task, err error) {
 func (f *family) holdChild(parent *task, id string) (*task, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if open := f.find(id); open != nil {
-		open.holds++
-		return open.task, nil
+	for open := f.find(id); open != nil; open = f.find(id) {
+		if !open.leaving {
+			open.holds++
+			return open.task, nil
+		}
+		if err := f.awaitRelease(parent.life); err != nil {
+			return nil, err
+		}
 	}
 	journal, err := parent.store().Open(id)
 	if err != nil {
@@ -141,19 +172,19 @@ func (t *task) inheritedOptions() protocol.Options {
 // release gives up a hold. It must not be called from the task's own turn.
 func (f *family) release(t *task) {
 	f.mu.Lock()
-	m := f.find(t.journal.ID())
-	if m != nil {
-		m.holds--
-	}
-	done := m != nil && m.holds == 0 && t.journal.Choices().Ended != ""
-	if done {
+	defer f.mu.Unlock()
+	for m := f.memberOf(t); m != nil; m = f.memberOf(m.parent) {
+		if m.holds--; m.holds > 0 || f.closed || m.journal.Choices().Ended == "" {
+			break
+		}
+		m.leaving = true
+		f.mu.Unlock()
+		m.close()
+		f.mu.Lock()
 		f.subtasks = slices.DeleteFunc(f.subtasks, func(other *member) bool { return other == m })
 	}
-	f.mu.Unlock()
-	if done {
-		t.close()
-		f.release(t.parent)
-	}
+	close(f.released)
+	f.released = make(chan struct{})
 }
 
 // from returns a task and the open sub-tasks under it.
@@ -180,8 +211,11 @@ func (f *family) includes(id string) bool {
 
 func (f *family) closeSubtasks() {
 	f.mu.Lock()
+	for f.closed = true; slices.ContainsFunc(f.subtasks, func(m *member) bool { return m.leaving }); {
+		_ = f.awaitRelease(context.Background())
+	}
 	open := f.subtasks
-	f.subtasks, f.closed = nil, true
+	f.subtasks = nil
 	f.mu.Unlock()
 	for _, m := range open {
 		m.turns.close()

@@ -16,7 +16,7 @@ const untitledWindow = "isolated window"
 // turn of the parent's, which a rewind there undoes.
 func (t *task) newIsolated(ctx context.Context, _ protocol.Command) (protocol.Reply, error) {
 	top := t.family.top
-	child, err := top.spawn(top.kit.Load().title, true)
+	child, err := top.spawn(ctx, top.kit.Load().title, true, nil)
 	if err != nil {
 		return protocol.Reply{}, err
 	}

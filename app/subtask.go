@@ -18,8 +18,8 @@ const (
 	maxSubtaskDepth = 2
 )
 
-// spawn opens a new sub-task, and holds it for the caller.
-func (t *task) spawn(role string, isolated bool) (*task, error) {
+// spawn opens a new sub-task, and holds it for the caller. lent is nil unless the agent asks.
+func (t *task) spawn(ctx context.Context, role string, isolated bool, lent *loan) (*task, error) {
 	if t.depth() >= maxSubtaskDepth {
 		return nil, protocol.Usagef("sub-tasks go only %d deep", maxSubtaskDepth)
 	}
@@ -28,14 +28,14 @@ func (t *task) spawn(role string, isolated bool) (*task, error) {
 	f := t.family
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	atWork := 0
-	for _, m := range f.subtasks {
-		if status := m.feed.Status(); status.Busy() || !m.begun() {
-			atWork++
+	for f.full() {
+		// Waiting for any but its own could be waiting for itself.
+		if lent == nil || !slices.ContainsFunc(f.subtasks, func(m *member) bool { return m.parent == t && m.loan.Load() != nil }) {
+			return nil, protocol.Usagef("%d sub-tasks are at work, which is the most: wait for one to finish", maxSubtasks)
 		}
-	}
-	if atWork >= maxSubtasks {
-		return nil, protocol.Usagef("%d sub-tasks are at work, which is the most: wait for one to finish", maxSubtasks)
+		if err := f.awaitRelease(ctx); err != nil {
+			return nil, err
+		}
 	}
 	journal := t.store().NewUnder(session.Header{Workspace: t.origin(), Parent: t.journal.ID(), Isolated: isolated})
 	var err error
@@ -48,7 +48,21 @@ func (t *task) spawn(role string, isolated bool) (*task, error) {
 		journal.Close()
 		return nil, err
 	}
-	return f.adopt(t, journal, options)
+	child, err := f.adopt(t, journal, options)
+	if err == nil {
+		child.loan.Store(lent)
+	}
+	return child, err
+}
+
+func (f *family) full() bool {
+	atWork := 0
+	for _, m := range f.subtasks {
+		if status := m.feed.Status(); status.Busy() || m.loan.Load() != nil || !m.begun() && !status.State.Ended() {
+			atWork++
+		}
+	}
+	return atWork >= maxSubtasks
 }
 
 // startSubtask gives a writer a copy, since its parent may work meanwhile.
@@ -57,7 +71,7 @@ func (c *conn) startSubtask(ctx context.Context, t *task, command protocol.Comma
 		return protocol.Reply{}, protocol.Usagef("/sub-task takes the text of the task")
 	}
 	role := t.kit.Load().role
-	child, err := t.spawn(role.Name, !role.ReadOnly)
+	child, err := t.spawn(ctx, role.Name, !role.ReadOnly, nil)
 	if err != nil {
 		return protocol.Reply{}, err
 	}

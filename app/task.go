@@ -182,6 +182,9 @@ func (t *task) setActivity(activity string) {
 func (t *task) refresh() {
 	t.turns.reporting.Lock()
 	defer t.turns.reporting.Unlock()
+	if t.life.Err() != nil {
+		return // It may be open again as another task, which has newer things to report.
+	}
 	settings, choices, totals, kit := t.config.Settings(), t.journal.Choices(), t.journal.Totals(), t.kit.Load()
 	model, used, window := t.model.report()
 	effort, mode, title, subtasks := t.effort(), t.turns.mode(), t.journal.Title(), t.journal.Subtasks()

@@ -53,3 +53,20 @@ func TestGoTestsRunInACopyAndItsCostCountsInTheParent(t *testing.T) {
 	}
 	wantIn(t, p.Read("verdict"), "ok ")
 }
+
+func TestMoreSubtasksThanTheLimitWaitTheirTurn(t *testing.T) {
+	t.Parallel()
+	// The lead takes up one place itself.
+	scripts := map[string][]Reply{"go": {lead("lead"), Text("Done.")}}
+	var tasks []string
+	for number := range 12 {
+		name := fmt.Sprint("part", number)
+		tasks, scripts[name] = append(tasks, name), []Reply{Call("write", Args{"path": name, "content": name}), Text("Written.")}
+	}
+	scripts["lead"] = []Reply{delegate(tasks...), Text("Led.")}
+	p := byTask(t, scripts)
+	p.Agent("-m", "go").WantExit(0)
+	for _, name := range tasks {
+		p.WantFile(name, name)
+	}
+}
