@@ -84,3 +84,11 @@ func (t *task) runTool(ctx context.Context, tool tools.Tool, callID string, args
 	}
 	return result, err
 }
+
+// clip masks text and bounds it like a tool's result, keeping the whole in a file.
+func (t *task) clip(text string) string {
+	clipped := t.runner.NewOutput()
+	fmt.Fprint(clipped, text)
+	clipped.Close()
+	return clipped.Take()
+}

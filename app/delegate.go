@@ -94,7 +94,8 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 		if err != nil {
 			return err
 		}
-		result.Text, result.Failed = strings.TrimSpace(result.Text+"\n\n"+report), result.Failed || clashed
+		// Of a long result the model reads the start, and little of the middle.
+		result.Text, result.Failed = strings.TrimSpace(report+"\n\n"+result.Text), result.Failed || clashed
 		return child.endAs(state)
 	})
 	result.Shown = result.Text

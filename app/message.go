@@ -127,10 +127,7 @@ func (t *task) addShellRun(_ context.Context, command protocol.Command) (protoco
 		return protocol.Reply{}, protocol.Usagef("the command has no shell run")
 	}
 	t.project.masker.Refresh(true)
-	clipped := t.runner.NewOutput()
-	fmt.Fprint(clipped, run.Output)
-	clipped.Close()
-	line, output := t.project.masker.Mask(run.Command), clipped.Take()
+	line, output := t.project.masker.Mask(run.Command), t.clip(run.Output)
 	_, err := t.journal.Append(session.Entry{Kind: session.KindShell, Result: &session.Result{
 		Text:  fmt.Sprintf("I ran this command myself (exit status %d):\n$ %s\n%s", run.ExitCode, line, output),
 		Shown: output,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -68,5 +69,49 @@ func TestMoreSubtasksThanTheLimitWaitTheirTurn(t *testing.T) {
 	p.Agent("-m", "go").WantExit(0)
 	for _, name := range tasks {
 		p.WantFile(name, name)
+	}
+}
+
+func TestHugeReportAndClashStillSayWhatClashed(t *testing.T) {
+	t.Parallel()
+	var edited sync.WaitGroup
+	edited.Add(2)
+	writer := func(name string) []Reply {
+		return []Reply{shell("seq -f " + name + "%g 9000 > contested; touch $(seq -f " + name + "%g 40)"), Func(func(Request) Reply {
+			edited.Done()
+			edited.Wait()
+			return hugeReport
+		})}
+	}
+	p := byTask(t, map[string][]Reply{"go": {delegate("left", "right"), Text("Done.")}, "left": writer("left"), "right": writer("right")})
+	p.Agent("-m", "go").WantExit(0)
+	told := strings.Join(lastRequest(p).Texts("tool"), "\n")
+	if wantIn(t, told, "NOT applied", "and 10 more", "The end."); len(told) > 64<<10 {
+		t.Errorf("the parent was sent %d bytes", len(told))
+	}
+}
+
+var hugeReport = Text(strings.Repeat("A long report.\n\n", 8000)+"The end.").Pace(1<<16, 0)
+
+func TestHugeHandBackIsClipped(t *testing.T) {
+	t.Parallel()
+	p := byTask(t, map[string][]Reply{
+		"hi":   {Text("Hello."), Text("Settled.")},
+		"side": {shell("seq -f side%g 20000 > contested"), hugeReport},
+	})
+	screen := p.Screen()
+	screen.Ask("hi", "Hello.")
+	screen.Submit("/sub-task side")
+	p.Request(3)
+	p.Write("contested", "mine\n")
+	screen.Submit("/tasks")
+	screen.WaitForLine("side", "INPUT_REQUIRED")
+	screen.Press("Down", "Enter")
+	screen.WaitForNo("Hello.")
+	screen.Press("Ctrl+D")
+	screen.WaitFor("Settled.")
+	told := strings.Join(lastRequest(p).Texts("user"), "\n")
+	if wantIn(t, told, "NOT applied", "The end."); len(told) > 64<<10 {
+		t.Errorf("the parent was sent %d bytes", len(told))
 	}
 }
