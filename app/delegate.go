@@ -44,6 +44,8 @@ type loan struct {
 	// into is nil where there is nothing to record: the sub-task can't write,
 	// or has a copy, whose merge is recorded.
 	into recorder
+	// calledBy is the parent's reply that made the call.
+	calledBy int
 }
 
 func (*loan) beginTurn()                     {}
@@ -66,7 +68,7 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 	}
 	writes := !role.ReadOnly && !t.kit.Load().role.ReadOnly
 	isolated := writes && t.writersInStep(set) > 1
-	lent := &loan{}
+	lent := &loan{calledBy: t.journal.Latest(session.KindReply).ID}
 	if writes && !isolated {
 		lent.into = t.recorder()
 	}

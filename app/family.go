@@ -236,22 +236,15 @@ func (t *task) reportToParent() {
 	}
 	changed, err := t.parent.journal.NoteSubtask(status.SessionID, func(s *session.Subtask) {
 		s.Title, s.Role, s.State, s.Usage = status.Title, status.Role, status.State, status.Usage
+		if lent := t.loan.Load(); lent != nil {
+			s.CalledBy = lent.calledBy
+		} else if status.Busy() {
+			s.CalledBy = 0 // The user has taken it over.
+		}
 	})
 	if err != nil {
 		t.mentionOnce(err.Error())
 	} else if changed {
 		t.parent.refresh()
 	}
-}
-
-// settleSubtasks corrects the record of those that were at work when the program died.
-func (t *task) settleSubtasks() error {
-	for _, subtask := range t.journal.Subtasks() {
-		if subtask.State == protocol.Working {
-			if _, err := t.journal.NoteSubtask(subtask.ID, func(s *session.Subtask) { s.State = protocol.InputRequired }); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -11,6 +11,8 @@ type Subtask struct {
 	protocol.Subtask
 	// Parent tells a session's own sub-tasks from those that a fork has copied.
 	Parent string `json:"parent"`
+	// CalledBy is the reply whose call waits for it, or would but for a crash.
+	CalledBy int `json:"calledBy,omitzero"`
 	// Usage is all that it has used so far.
 	Usage protocol.Usage `json:"usage,omitzero"`
 }
@@ -71,6 +73,19 @@ func (s *Session) OpenSubtasks() []protocol.Subtask {
 
 func (s *Session) openSubtasks() []protocol.Subtask {
 	return slices.DeleteFunc(s.ownSubtasks(), func(subtask protocol.Subtask) bool { return subtask.State.Ended() })
+}
+
+// Orphans returns, between turns, the open sub-tasks that were started by a
+// reply on the branch: the call that waited for each was interrupted.
+func (s *Session) Orphans() (orphans []protocol.Subtask) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, subtask := range s.subtasks {
+		if subtask.Parent == s.header.ID && subtask.CalledBy != 0 && !subtask.State.Ended() && slices.Contains(s.currentBranch(), s.byID[subtask.CalledBy]) {
+			orphans = append(orphans, subtask.Subtask)
+		}
+	}
+	return orphans
 }
 
 // Plan returns the steps of the branch's workflow, with its name, or the

@@ -2,7 +2,6 @@ package tasks_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"syscall"
@@ -114,4 +113,48 @@ func TestHugeHandBackIsClipped(t *testing.T) {
 	if wantIn(t, told, "NOT applied", "The end."); len(told) > 64<<10 {
 		t.Errorf("the parent was sent %d bytes", len(told))
 	}
+}
+
+func TestWorkInCopiesOutlivesAKill(t *testing.T) {
+	t.Parallel()
+	killed := func(t *testing.T) *harness.Project {
+		scripts := map[string][]Reply{
+			"go":   {lead("lead").Call("subtask", Args{"task": "a"}), Text("Resumed.")},
+			"anew": {Text("Fresh.")},
+			"lead": {delegate("b", "c")},
+		}
+		var gates []*Gate
+		for _, name := range []string{"a", "b", "c"} {
+			gates = append(gates, NewGate())
+			scripts[name] = []Reply{Call("write", Args{"path": name, "content": name}), Hold(gates[len(gates)-1])}
+		}
+		p := byTask(t, scripts)
+		run := p.StartAgent("-m", "go")
+		for _, gate := range gates {
+			harness.Await(t, "a sub-task's edit", gate.Reached())
+		}
+		run.Signal(syscall.SIGKILL)
+		run.Wait()
+		p.WantNoFile("a")
+		return p
+	}
+	t.Run("resumed", func(t *testing.T) {
+		p := killed(t)
+		p.Agent("--resume", "-m", "go on").WantExit(0).WantStdout("Resumed.")
+		for _, name := range []string{"a", "b", "c"} {
+			p.WantFile(name, name)
+		}
+		wantIn(t, strings.Join(lastRequest(p).Texts("user"), "\n"), "“a” was interrupted before it finished. Merged: a.", "Merged: b, c.")
+		p.Run("sessions", "rewind").WantExit(0)
+		p.WantNoFile("b")
+	})
+	t.Run("rewound", func(t *testing.T) {
+		p := killed(t)
+		screen := p.Screen("--resume")
+		screen.WaitFor("The work of 2 sub-tasks")
+		screen.Submit("/rewind")
+		screen.WaitFor("Rewound")
+		screen.Ask("anew", "Fresh.")
+		p.WantNoFile("a")
+	})
 }
