@@ -86,15 +86,18 @@ func (c *conn) Do(ctx context.Context, command protocol.Command) (reply protocol
 	if run == nil {
 		return reply, protocol.Usagef("the engine has no command %q", command.Name)
 	}
-	// Commands that move the client check for themselves: a task can't be
-	// closed from inside its own slot.
-	if slash.Idle && command.Name != "clear" && command.Name != "complete" || command.Name == protocol.RestorePoint {
-		err = t.turns.whileIdle(ctx, command.Name, func(ctx context.Context) (err error) {
+	guarded := func(ctx context.Context) error {
+		return t.guard(func() (err error) {
 			reply, err = run(c, ctx, t, command)
 			return err
 		})
+	}
+	// Commands that move the client check for themselves: a task can't be
+	// closed from inside its own slot.
+	if slash.Idle && command.Name != "clear" && command.Name != "complete" || command.Name == protocol.RestorePoint {
+		err = t.turns.whileIdle(ctx, command.Name, guarded)
 	} else {
-		reply, err = run(c, ctx, t, command)
+		err = guarded(ctx)
 	}
 	if isSlash || command.Name == protocol.RestorePoint || command.Name == protocol.SaveSetup {
 		t.refresh()

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"freegent/app/agent"
 	"freegent/app/config"
 	"freegent/app/feed"
 	"freegent/app/protocol"
@@ -149,6 +151,15 @@ func (t *task) release() {
 		t.history.close()
 	}
 	t.engine.projects.release(t.project)
+}
+
+// guard is agent.Guard, and logs where the fault was.
+func (t *task) guard(run func() error) error {
+	err := agent.Guard(run)
+	if fault, ok := errors.AsType[*agent.Fault](err); ok {
+		t.log.Error("panic", "stack", fault.Stack)
+	}
+	return err
 }
 
 // notify adds a notice, warning or error to the stored transcript.

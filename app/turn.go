@@ -46,7 +46,7 @@ func (tn *turn) took(messages []int) {
 func (tn *turn) run(ctx context.Context) protocol.TurnResult {
 	t, started, used := tn.task, time.Now(), tn.task.journal.Totals().Usage
 	t.recorder().beginTurn()
-	err := tn.work(ctx)
+	err := t.guard(func() error { return tn.work(ctx) })
 	t.turns.windDown()
 	stopped := err != nil && ctx.Err() != nil
 	// What was streamed has been read, so the model must know of it too.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"freegent/app/agent"
 	"freegent/app/protocol"
 	"freegent/app/session"
 	"freegent/app/workflow"
@@ -104,11 +105,13 @@ func (h workflowHost) Announce(text string) { h.task.notify(protocol.ItemNotice,
 func (h workflowHost) Work(ctx context.Context, role string) (string, error) {
 	t := h.task
 	t.stepRole.Store(&role)
-	err := t.equip()
-	if err == nil {
+	err := agent.Guard(func() error {
+		if err := t.equip(); err != nil {
+			return err
+		}
 		t.refresh()
-		err = h.loop(ctx)
-	}
+		return h.loop(ctx)
+	})
 	t.stepRole.Store(nil)
 	return h.result.Final, cmp.Or(err, t.equip())
 }

@@ -126,9 +126,11 @@ func (l Loop) answer(ctx context.Context, calls []llms.ToolCall, truncated bool)
 		var group errgroup.Group
 		group.SetLimit(maxParallelCalls)
 		for at := from; at < to; at++ {
-			group.Go(func() (err error) {
-				results[at], err = l.answerOne(ctx, calls[at], refusal)
-				return err
+			group.Go(func() error {
+				return Guard(func() (err error) {
+					results[at], err = l.answerOne(ctx, calls[at], refusal)
+					return err
+				})
 			})
 		}
 		if err := group.Wait(); err != nil {
