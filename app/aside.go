@@ -9,6 +9,7 @@ import (
 	"github.com/tmc/langchaingo/llms"
 
 	"freegent/app/protocol"
+	"freegent/app/session"
 	"freegent/providers/wire"
 )
 
@@ -27,6 +28,9 @@ func (t *task) askAside(ctx context.Context, command protocol.Command) (protocol
 		llms.TextParts(llms.ChatMessageTypeHuman, "A side question. Answer it from what you already know, without calling tools:\n\n"+command.Text),
 	})
 	reply, err := wire.Generate(ctx, model, request)
+	if err == nil {
+		_, err = t.journal.Append(session.Entry{Kind: session.KindAside, Usage: session.NewUsage(reply.Usage)})
+	}
 	if err != nil {
 		return protocol.Reply{}, err
 	}

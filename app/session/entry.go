@@ -40,11 +40,12 @@ const (
 	KindQueue   Kind = "queue"   // Message, replacing the queued one To if set
 	KindUnqueue Kind = "unqueue" // To
 	KindSubtask Kind = "subtask" // Subtask, replacing what was known of it
+	KindAside   Kind = "aside"   // Usage of a request whose reply is not kept
 )
 
 func (k Kind) inConversation() bool {
 	switch k {
-	case KindMove, KindRestore, KindPartial, KindChoices, KindQueue, KindUnqueue, KindSubtask:
+	case KindMove, KindRestore, KindPartial, KindChoices, KindQueue, KindUnqueue, KindSubtask, KindAside:
 		return false
 	}
 	return true
@@ -71,6 +72,7 @@ type Entry struct {
 	Plan       []protocol.PlanStep `json:"plan,omitzero"`
 	Workflow   *Workflow           `json:"workflow,omitzero"`
 	Subtask    *Subtask            `json:"subtask,omitzero"`
+	Usage      protocol.Usage      `json:"usage,omitzero"`
 	// Data belongs to the package that appends the entry.
 	Data json.RawMessage `json:"data,omitzero"`
 }

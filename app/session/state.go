@@ -66,6 +66,8 @@ func (s *state) apply(entry *Entry) {
 		s.totals.Usage = s.totals.Usage.Plus(entry.Reply.Usage)
 	case KindCompaction:
 		s.totals.Usage = s.totals.Usage.Plus(entry.Compaction.Usage)
+	case KindAside:
+		s.totals.Usage = s.totals.Usage.Plus(entry.Usage)
 	case KindTurnEnd:
 		s.partial = nil
 		s.totals.Millis += entry.TurnEnd.Millis
