@@ -18,6 +18,9 @@ import (
 // resumeText is the message that a bare /run sends.
 const resumeText = "Go on with your step."
 
+// remarkText keeps the answer to any other message from becoming the step's result.
+const remarkText = "You are still in your step of the workflow. Take that message into account and finish the step: your last reply is its result."
+
 // unfinishedWorkflow returns the run that a stop, a failed request or a crash has left, or nil.
 func (t *task) unfinishedWorkflow() *session.Workflow {
 	if entry := t.journal.Latest(session.KindWorkflow); entry != nil && entry.Workflow.Running() {
@@ -81,9 +84,17 @@ func (c *conn) runWorkflow(ctx context.Context, t *task, command protocol.Comman
 func (tn *turn) runAnyWorkflow(ctx context.Context) (ran bool, err error) {
 	t, host := tn.task, workflowHost{tn}
 	name := cmp.Or(tn.message.Workflow, t.kit.Load().workflow)
+	if tn.message.Report {
+		return false, nil
+	}
 	if run := t.unfinishedWorkflow(); run != nil && tn.message.Workflow == "" {
-		err = workflow.Resume(ctx, host, *run)
-	} else if name == "" || tn.message.Report {
+		if tn.message.Text != resumeText {
+			err = tn.Instruct(remarkText)
+		}
+		if err == nil {
+			err = workflow.Resume(ctx, host, *run)
+		}
+	} else if name == "" {
 		return false, nil
 	} else if found, missing := findWorkflow(t.loadRoles(), name); missing != nil {
 		return true, missing
@@ -104,6 +115,9 @@ func (h workflowHost) Announce(text string) { h.task.notify(protocol.ItemNotice,
 
 func (h workflowHost) Work(ctx context.Context, role string) (string, error) {
 	t := h.task
+	if t.turns.breaking() {
+		return "", agent.ErrBreak
+	}
 	t.stepRole.Store(&role)
 	err := agent.Guard(func() error {
 		if err := t.equip(); err != nil {
@@ -126,7 +140,7 @@ func (h workflowHost) Remarks() (remarks []string) {
 		if entry.Kind == session.KindWorkflow && entry.Text != "" {
 			break
 		}
-		if entry.Kind == session.KindUser && entry.Message.Text != resumeText {
+		if entry.Kind == session.KindUser && entry.Message.Text != resumeText && !entry.Message.Report {
 			remarks = slices.Insert(remarks, 0, entry.Message.Text)
 		}
 	}

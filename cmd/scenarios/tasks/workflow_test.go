@@ -2,6 +2,7 @@ package tasks_test
 
 import (
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -73,4 +74,49 @@ func TestRunNamesTheWorkflows(t *testing.T) {
 	screen := shipping(t).Screen()
 	screen.Submit("/run nothing")
 	screen.WaitFor(`no workflow "nothing"`, "build, ship")
+}
+
+func TestBreakHoldsBetweenStepsAndAMessageJoinsTheNext(t *testing.T) {
+	t.Parallel()
+	gate := NewGate()
+	p := harness.New(t, Hold(gate).Text("Planned."), Text("Built."), Text("Reviewed."))
+	screen := p.Screen()
+	screen.Submit("/run build a parser")
+	harness.Await(t, "the first step", gate.Reached())
+	screen.Submit("/break")
+	screen.Submit("/status")
+	screen.WaitForLine("State", "WORKING")
+	gate.Release()
+	screen.WaitFor("stands at step 2 of 3")
+	screen.Ask("use tabs", "The workflow build passed.")
+	wantIn(t, strings.Join(p.Request(2).Texts("user"), "\n"), "Planned.", "use tabs", "finish the step")
+	wantIn(t, p.Request(3).Last().Text, "The user added: use tabs", "Built.")
+}
+
+func TestSubtasksReportNeitherStartsNorResumesAWorkflow(t *testing.T) {
+	t.Parallel()
+	gate := NewGate()
+	p := harness.New(t, Hold(gate), shell("echo side > contested"), Text("Side done."), Text("Settled."), Text("Planned."), Text("Built."), Text("Reviewed."))
+	screen := p.Screen("--role", "build")
+	screen.Submit("a parser")
+	harness.Await(t, "the first step", gate.Reached())
+	screen.Submit("/stop")
+	screen.WaitFor("stands at step 1 of 3")
+	screen.Submit("/sub-task side")
+	p.Request(3)
+	p.Write("contested", "mine\n")
+	screen.Submit("/tasks")
+	screen.WaitForLine("side", "INPUT_REQUIRED")
+	screen.Press("Down", "Enter")
+	screen.WaitFor("Side done.")
+	screen.Press("Ctrl+D")
+	screen.WaitFor("Settled.")
+	screen.WaitUntilIdle()
+	if made := len(p.Model.Requests()); made != 4 || !slices.Contains(p.Request(4).Tools, "edit") {
+		t.Fatalf("made %d requests, and settled the clash with %v", made, p.Request(4).Tools)
+	}
+	screen.Ask("/run", "The workflow build passed.")
+	if p.Request(6).Contains("hands back") {
+		t.Error("the report became part of the request")
+	}
 }
