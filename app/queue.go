@@ -118,9 +118,19 @@ func (c *conn) steer(ctx context.Context, t *task, command protocol.Command) (pr
 }
 
 // stop returns once the turn has ended, so that an idle-only command can follow it.
+// A sub-task that has a window of its own is stopped from there.
 func (t *task) stop(ctx context.Context, _ protocol.Command) (protocol.Reply, error) {
+	return stopAll(ctx, slices.DeleteFunc(t.family.from(t), func(member *task) bool {
+		for member != t && !member.window.Load() {
+			member = member.parent
+		}
+		return member != t
+	}))
+}
+
+func stopAll(ctx context.Context, members []*task) (protocol.Reply, error) {
 	var ending []<-chan struct{}
-	for _, member := range t.family.from(t) {
+	for _, member := range members {
 		if done, wasRunning := member.turns.stop(); wasRunning {
 			ending = append(ending, done)
 		}

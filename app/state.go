@@ -64,7 +64,7 @@ func (t *task) cancel(ctx context.Context, command protocol.Command) (protocol.R
 			return protocol.Reply{}, err
 		}
 	}
-	if _, err := t.stop(ctx, command); err != nil {
+	if _, err := stopAll(ctx, t.family.from(t)); err != nil {
 		return protocol.Reply{}, err
 	}
 	return protocol.Reply{}, t.cancelWithSubtasks()

@@ -49,10 +49,12 @@ type slot struct {
 	messages []int
 	// ending is set once nothing is left but tidying up.
 	ending bool
+	// stopped is also set by a stop that came too late to cut the turn short.
+	stopped bool
 }
 
 func (s *slot) cancel() {
-	s.ending = true
+	s.ending, s.stopped = true, true
 	s.stop(errStopped)
 }
 
@@ -165,7 +167,7 @@ func (ts *turns) vacate(result *protocol.TurnResult) {
 	})
 	t.refresh()
 	if result != nil {
-		ts.held = result.Stopped && ts.urgent == 0 || result.Error != nil
+		ts.held = (result.Stopped || finished.stopped) && ts.urgent == 0 || result.Error != nil
 		t.feed.EndTurn(*result)
 	}
 	ts.advance()
