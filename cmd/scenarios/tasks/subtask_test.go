@@ -141,6 +141,9 @@ func TestUsersSubtaskStaysOpenUntilCompleted(t *testing.T) {
 	screen.Submit("/complete")
 	screen.WaitFor("“add notes” is still open")
 	p.WantNoFile("notes")
+	screen.Submit("/tasks")
+	screen.WaitForLine("add notes", "INPUT_REQUIRED")
+	screen.Press("Esc")
 	screen.Quit()
 
 	screen = p.Screen("--resume")
