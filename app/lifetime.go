@@ -114,7 +114,7 @@ func (t *task) listDetached(context.Context, protocol.Command) (reply protocol.R
 	e := t.engine
 	e.opening.Lock()
 	defer e.opening.Unlock()
-	for _, top := range slices.SortedFunc(maps.Values(e.tasks), func(a, b *task) int { return a.opened.Compare(b.opened) }) {
+	for _, top := range slices.SortedFunc(maps.Values(e.tasks), func(a, b *task) int { return a.journal.Created().Compare(b.journal.Created()) }) {
 		if top.clients > 0 || !top.options.Interactive || top.origin() != t.origin() {
 			continue
 		}

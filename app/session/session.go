@@ -49,6 +49,9 @@ func (s *Session) Observe(observer Observer) {
 // ID names the session.
 func (s *Session) ID() string { return s.header.ID }
 
+// Created is when the session was started.
+func (s *Session) Created() time.Time { return s.header.Created }
+
 // Header returns the journal's first line.
 func (s *Session) Header() Header { return s.header }
 
