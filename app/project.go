@@ -47,3 +47,14 @@ func (ps *projects) release(p *project) {
 		p.watcher.Close()
 	}
 }
+
+// crowded reports whether more tasks are open than one person has windows.
+func (ps *projects) crowded() bool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	tasks := 0
+	for _, p := range ps.open {
+		tasks += p.tasks
+	}
+	return tasks > 9
+}

@@ -145,8 +145,8 @@ func (b *bounds) beginTurn(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	// Many sub-tasks only read.
-	if b.task.parent == nil {
+	// Many sub-tasks only read, and in a busy gateway each spare helper costs megabytes.
+	if b.task.parent == nil && !b.task.engine.projects.crowded() {
 		b.sandbox.Prepare()
 	}
 	return nil
