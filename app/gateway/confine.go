@@ -91,7 +91,7 @@ func (c Confined) options(asked protocol.Options) (protocol.Options, error) {
 	}
 	rest := reflect.ValueOf(asked)
 	for field, value := range rest.Fields() {
-		if !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0) {
+		if !value.IsZero() && (value.Kind() != reflect.Slice && value.Kind() != reflect.Map || value.Len() > 0) {
 			return options, onlyThere("set the option " + field.Name)
 		}
 	}
@@ -135,9 +135,12 @@ func (c *confinedConn) narrow(question protocol.Question) *protocol.Question {
 	question.Parts = slices.Clone(question.Parts)
 	for at, part := range question.Parts {
 		narrowed := &question.Parts[at]
-		narrowed.Options, narrowed.Loosens = nil, nil
+		narrowed.Options, narrowed.Loosens, narrowed.Verdicts = nil, nil, nil
 		for _, index := range c.offered(part) {
 			narrowed.Options = append(narrowed.Options, part.Options[index])
+			if index < len(part.Verdicts) {
+				narrowed.Verdicts = append(narrowed.Verdicts, part.Verdicts[index])
+			}
 		}
 		if len(narrowed.Options) == 1 && len(part.Options) > 1 {
 			narrowed.Text += " Only a client on the gateway's machine can allow this."

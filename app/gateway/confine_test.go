@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ func TestConfinedOptions(t *testing.T) {
 	for want, asked := range map[string]protocol.Options{
 		"--workspace": {Workspace: "/"}, "--config": {Config: "/tmp/loose.toml"}, "environment": {Environment: []string{"HOME=/tmp"}},
 		"--api-url": {APIURL: "http://other"}, "--api-key": {APIKey: "k"}, "--yes": {Yes: true},
-		"--sandbox": {Sandbox: "off"}, "read-only": {Sandbox: "partial"}, "Confined": {Confined: true},
+		"--sandbox": {Sandbox: "off"}, "read-only": {Sandbox: "partial"}, "Servers": {Servers: map[string]protocol.ServerLaunch{"own": {}}},
 	} {
 		_, err := confined.options(asked)
 		wantError(t, err, protocol.ErrorUsage, want)
@@ -62,11 +63,12 @@ func TestConfinedCommands(t *testing.T) {
 func TestConfinedAnswers(t *testing.T) {
 	question := &protocol.Question{ID: "1", Parts: []protocol.QuestionPart{{
 		Options: []string{"once", "always", "no"}, Loosens: []protocol.Loosening{protocol.LoosensSandbox, protocol.LoosensSettings},
+		Verdicts: []protocol.Verdict{protocol.Once, protocol.Always, protocol.No},
 	}}}
 	for allow, want := range map[bool][]string{false: {"no"}, true: {"once", "no"}} {
 		conn := &confinedConn{allowEscalation: allow}
-		if got := conn.narrow(*question).Parts[0].Options; !slices.Equal(got, want) {
-			t.Errorf("offered %q, want %q", got, want)
+		if got := conn.narrow(*question).Parts[0]; !slices.Equal(got.Options, want) || fmt.Sprint(got.Verdicts) != fmt.Sprint(want) {
+			t.Errorf("offered %+v, want %q", got, want)
 		}
 		for index := -1; index < 4; index++ {
 			answer, err := conn.widen(&protocol.Answer{QuestionID: "1", Parts: []protocol.AnswerPart{{Chosen: []int{index}}}}, question)

@@ -109,7 +109,7 @@ func (l *link) add(command protocol.Command) (*call, error) {
 		return nil, err
 	}
 	if len(data) > maxRequest {
-		return nil, protocol.Usagef("the message is over %d MiB: save it as a file, and name that", protocol.MaxMessage>>20)
+		return nil, protocol.Usagef("the message is over %d MiB, or %d MiB with its images: save it as a file, and name that", protocol.MaxMessage>>20, maxRequest>>20)
 	}
 	c := &call{id: l.lastID, request: data, outcome: make(chan outcome, 1)}
 	l.calls = append(l.calls, c)
