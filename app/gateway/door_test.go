@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -206,6 +207,12 @@ func TestTLSAndPinning(t *testing.T) {
 	status := f.server.Status()
 	if again, err := certificate(); err != nil || Fingerprint(again) != status.Fingerprint {
 		t.Errorf("the certificate was not kept: %v", err)
+	}
+	text, err := os.ReadFile(path)
+	must(t, err)
+	must(t, os.WriteFile(path, []byte("\ufeff"+strings.ReplaceAll(string(text), "\n", "\r\n")), 0o600))
+	if saved, err := LoadCertificate(path, path); err != nil || Fingerprint(saved) != status.Fingerprint {
+		t.Errorf("with a BOM and CRLF: %v", err)
 	}
 	for fingerprint, want := range map[string]string{"": "pass the --tls-fingerprint", strings.Repeat("0", 64): "does not match", "abc": "64 hexadecimal"} {
 		_, err := try(t, Remote{status.URL, password, fingerprint}, protocol.Options{})

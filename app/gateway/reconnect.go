@@ -46,10 +46,13 @@ func (l *link) lost(err error) error {
 	if websocket.CloseStatus(err) == websocket.StatusGoingAway {
 		what = "the gateway at " + l.client.Address + " was stopped"
 	}
-	if l.status.SessionID == "" || l.first.Options.Ephemeral {
-		return fmt.Errorf("%s. Nothing was sent again", what)
+	if !l.first.Options.Interactive {
+		what += ". The message was not sent again"
 	}
-	return fmt.Errorf("%s. Nothing was sent again: see how far the session got with --resume %s", what, l.status.SessionID)
+	if l.status.SessionID == "" || l.first.Options.Ephemeral || l.first.Options.Interactive && l.status.Title == "" {
+		return errors.New(what)
+	}
+	return fmt.Errorf("%s: see how far the session got with --resume %s", what, l.status.SessionID)
 }
 
 // use reads from a socket until it fails.
@@ -172,7 +175,7 @@ func (l *link) reopening() hello {
 		options.Resume, options.SessionKey, options.Agent = status.SessionID, "", status.Agent
 		// What the session has chosen since then counts.
 		options.Provider, options.Model, options.KeepModel, options.Role, options.Effort, options.Verbose = "", "", status.Model, "", "", ""
-		if status.Title == "" {
+		if status.Title == "" && status.Parent == "" && len(status.Subtasks) == 0 {
 			// An empty session was never stored.
 			options.Resume, options.SessionKey, options.Role, options.Effort = "", status.SessionKey, status.Role, status.Effort
 		}

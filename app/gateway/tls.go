@@ -20,6 +20,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"freegent/app/protocol"
 )
 
@@ -57,11 +60,26 @@ func SelfSigned(path string) (tls.Certificate, error) {
 	if err != nil {
 		return tls.Certificate{}, fmt.Errorf("cannot make the gateway's certificate: %w", err)
 	}
-	certificate, err := tls.LoadX509KeyPair(path, path)
+	certificate, err := LoadCertificate(path, path)
 	if err != nil {
 		err = fmt.Errorf("cannot read %s: %w. Remove it to have a new certificate made, with a new fingerprint", path, err)
 	}
 	return certificate, err
+}
+
+// LoadCertificate reads a certificate and its key from PEM files, which may be the same.
+func LoadCertificate(certFile, keyFile string) (tls.Certificate, error) {
+	var texts [2][]byte
+	for at, path := range []string{certFile, keyFile} {
+		data, err := os.ReadFile(path)
+		if err == nil {
+			texts[at], _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+		}
+		if err != nil {
+			return tls.Certificate{}, err
+		}
+	}
+	return tls.X509KeyPair(texts[0], texts[1])
 }
 
 func makeCertificate(path string) error {

@@ -124,7 +124,7 @@ func (f *gatewayFlags) prepareNetwork(command *cobra.Command, folders config.Fol
 		if f.certFile == "" {
 			return gateway.SelfSigned(filepath.Join(folders.Data, "gateway.pem"))
 		}
-		certificate, err := tls.LoadX509KeyPair(f.certFile, cmp.Or(f.keyFile, f.certFile))
+		certificate, err := gateway.LoadCertificate(f.certFile, cmp.Or(f.keyFile, f.certFile))
 		if err != nil {
 			err = protocol.Usagef("--tls-cert: %v", err)
 		}
