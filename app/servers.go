@@ -15,6 +15,7 @@ import (
 
 	"freegent/app/config"
 	"freegent/app/protocol"
+	"freegent/app/secrets"
 	"freegent/workspace/mcp"
 	"freegent/workspace/tools"
 )
@@ -31,9 +32,23 @@ type servers struct {
 	// approved holds the tools that need no further question in this session.
 	approved sync.Map
 
+	// variables holds, as keys, the name and value of each that a server was given.
+	variables sync.Map
+
 	mu       sync.Mutex
 	settings map[string]config.MCPServer
 	started  time.Time
+}
+
+// serverSecrets also notes each variable for the sub-tasks in copies, which have maskers of their own.
+type serverSecrets struct {
+	*secrets.Masker
+	variables *sync.Map
+}
+
+func (s serverSecrets) AddVariable(name, value string) {
+	s.variables.Store([2]string{name, value}, true)
+	s.Masker.AddVariable(name, value)
 }
 
 // follow starts the servers of the settings, unless those are running, and returns their hub or nil.
@@ -45,7 +60,7 @@ func (s *servers) follow(top *task) (*mcp.Hub, time.Time) {
 		if old := s.hub.Swap(nil); old != nil {
 			old.Close()
 		}
-		options := mcp.Options{Folder: top.project.root, Env: top.options.Environment, Secrets: top.project.masker, Version: protocol.Release}
+		options := mcp.Options{Folder: top.project.root, Env: top.options.Environment, Secrets: serverSecrets{top.project.masker, &s.variables}, Version: protocol.Release}
 		options.Changed = func() { s.changed(top) }
 		for _, name := range slices.Sorted(maps.Keys(wanted)) {
 			server := wanted[name]
@@ -110,8 +125,12 @@ func (t *task) serverTools(k *kit) []tools.Tool {
 	if hub == nil {
 		return nil
 	}
-	readOnly := k.role.ReadOnly || t.feed.Status().Sandbox == "read-only"
-	return hub.Tools(mcp.Access{Allows: k.allows, ReadOnly: readOnly, Approve: t.approveServerTool})
+	offered := hub.Tools(mcp.Access{Allows: k.allows, ReadOnly: t.bounds.policy.ReadOnly(), Approve: t.approveServerTool})
+	for key := range t.family.servers.variables.Range {
+		variable := key.([2]string)
+		t.project.masker.AddVariable(variable[0], variable[1])
+	}
+	return offered
 }
 
 func (t *task) approveServerTool(ctx context.Context, tool string, args json.RawMessage) error {
