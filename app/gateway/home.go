@@ -12,12 +12,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/gofrs/flock"
+
+	"freegent/workspace"
 )
 
 const (
-	// maxSocketPath is the longest that macOS takes. Linux takes four bytes more.
-	maxSocketPath = 103
-	lockPoll      = 2 * time.Millisecond
+	lockPoll = 2 * time.Millisecond
 	// handover is how long a gateway that is starting or stopping is waited for.
 	handover = 30 * time.Second
 )
@@ -62,30 +62,12 @@ func (h Home) writeCard(c card) error {
 	return os.WriteFile(h.path("card.json"), data, 0o600)
 }
 
-// withShortPath calls use with a path to the socket that the system takes.
-func (h Home) withShortPath(use func(path string) error) error {
-	if len(h.Socket()) <= maxSocketPath {
-		return use(h.Socket())
-	}
-	// TMPDIR may be just as long.
-	folder, err := os.MkdirTemp("/tmp", "freegent-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	link := Home(filepath.Join(folder, "home"))
-	if err := os.Symlink(string(h), string(link)); err != nil {
-		return err
-	}
-	return use(link.Socket())
-}
-
 // dial returns only a connection to a process of this same user.
 func (h Home) dial(ctx context.Context) (conn net.Conn, err error) {
 	if _, err := os.Lstat(h.Socket()); err != nil {
 		return nil, ErrNotRunning
 	}
-	err = h.withShortPath(func(path string) error {
+	err = workspace.WithSocketPath(h.Socket(), func(path string) error {
 		conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
 		return err
 	})

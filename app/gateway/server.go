@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"freegent/app/protocol"
+	"freegent/workspace"
 )
 
 // defaultLinger is how long a client on the network can be away and still find its place.
@@ -68,7 +69,7 @@ func Listen(ctx context.Context, home Home, engine protocol.Engine, traits Trait
 func listenOnSocket(home Home) (listener *net.UnixListener, _ error) {
 	// With the lock held, whatever is there was left by a gateway that died.
 	os.Remove(home.Socket())
-	err := home.withShortPath(func(path string) (err error) {
+	err := workspace.WithSocketPath(home.Socket(), func(path string) (err error) {
 		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: path, Net: "unix"})
 		return err
 	})
