@@ -16,6 +16,8 @@ type family struct {
 	top     *task
 	desk    *questions.Desk
 	servers servers
+	// consents holds the acts that need no further question in this session.
+	consents sync.Map
 
 	mu sync.Mutex
 	// subtasks has each parent before its children.

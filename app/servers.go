@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -29,8 +28,6 @@ type servers struct {
 	// changes counts the changes to what they offer.
 	changes atomic.Int64
 	hub     atomic.Pointer[mcp.Hub]
-	// approved holds the tools that need no further question in this session.
-	approved sync.Map
 
 	// variables holds, as keys, the name and value of each that a server was given.
 	variables sync.Map
@@ -134,38 +131,12 @@ func (t *task) serverTools(k *kit) []tools.Tool {
 }
 
 func (t *task) approveServerTool(ctx context.Context, tool string, args json.RawMessage) error {
-	if _, approved := t.family.servers.approved.Load(tool); approved || t.options.Yes {
-		return nil
+	var detail bytes.Buffer
+	if json.Indent(&detail, args, "", "  ") != nil {
+		detail.Write(args)
 	}
-	refusal := "the user refused this call."
-	if t.options.Interactive {
-		var detail bytes.Buffer
-		if json.Indent(&detail, args, "", "  ") != nil {
-			detail.Write(args)
-		}
-		const once, always = 0, 1
-		answer, err := t.desk.Ask(ctx, protocol.Question{Title: "Approval", Parts: []protocol.QuestionPart{{
-			Text:   fmt.Sprintf("The agent wants to call %s, which may change things outside the sandbox.", tool),
-			Detail: t.project.masker.Mask(detail.String()), Options: []string{"Yes, once", "Yes, this tool for this session", "No"}, Other: "No, because…",
-			Loosens:  []protocol.Loosening{once: protocol.LoosensSandbox, always: protocol.LoosensSandbox},
-			Verdicts: []protocol.Verdict{protocol.Once, protocol.Always, protocol.No},
-		}}})
-		switch {
-		case err != nil:
-			return err
-		case len(answer.Parts) == 0:
-		case slices.Contains(answer.Parts[0].Chosen, always):
-			t.family.servers.approved.Store(tool, true)
-			return nil
-		case slices.Contains(answer.Parts[0].Chosen, once):
-			return nil
-		case answer.Parts[0].Text != "":
-			refusal += " Their reason: " + answer.Parts[0].Text
-		}
-	} else {
-		refusal = "this call needs the user's approval, and nobody is there to give it."
-		t.mention(protocol.ItemWarning, fmt.Sprintf("Refused to call %s, which is not declared read-only: pass --yes to allow it.", tool))
-	}
-	t.denied.add("call " + tool)
-	return errors.New(refusal)
+	return t.consent(ctx, consent{
+		act: "call " + tool, why: "which is not declared read-only", always: "Yes, this tool for this session",
+		question: fmt.Sprintf("The agent wants to call %s, which may change things outside the sandbox.", tool), detail: detail.String(),
+	})
 }
