@@ -62,6 +62,7 @@ type task struct {
 	model   *modelChoice
 	bounds  *bounds
 	history *history
+	browser browserUse
 }
 
 func (e *Engine) newTask(journal *session.Session, settings *config.Config, options protocol.Options, parent *task) (_ *task, err error) {

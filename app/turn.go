@@ -137,7 +137,7 @@ func (tn *turn) Next(ctx context.Context) (llms.Model, wire.Request, error) {
 	if _, err := tn.takeSteering(); err != nil {
 		return nil, wire.Request{}, err
 	}
-	if t.kit.Load().serverChanges != t.family.servers.changes.Load() {
+	if t.kit.Load().serverChanges != t.family.servers.changes.Load() || t.browser.arrived(t) {
 		if err := t.equip(); err != nil {
 			return nil, wire.Request{}, err
 		}

@@ -21,6 +21,9 @@ func (t *task) webTools(k *kit) []tools.Tool {
 	if k.allows("fetch") && (t.options.Interactive || len(stored) > 0) {
 		all = append(all, t.secretTool())
 	}
+	if driver := t.browser.driver.Load(); driver != nil {
+		all = append(all, driver.Tool())
+	}
 	return all
 }
 

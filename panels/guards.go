@@ -28,6 +28,8 @@ type guards struct {
 func (w *window) escape(offered bool) {
 	switch {
 	case !w.working() && w.shell == nil:
+	case w.shell != nil && w.shell.setUp:
+		w.shell.cancel()
 	case offered:
 		w.stop()
 	default:

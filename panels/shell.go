@@ -12,7 +12,11 @@ import (
 )
 
 // shellRun is a command of the user's own that is running.
-type shellRun struct{ cancel context.CancelFunc }
+type shellRun struct {
+	cancel context.CancelFunc
+	// setUp marks /browser-setup, which can be run again, so that one Esc stops it.
+	setUp bool
+}
 
 // parseShell recognises !command and !!command. Input of several lines is a message.
 func parseShell(draft string) (command string, private, ok bool) {
@@ -30,7 +34,7 @@ func parseShell(draft string) (command string, private, ok bool) {
 // Unless it is private, the engine's own item then takes that one's place.
 func (w *window) runShell(command, fallback string, private bool) {
 	ctx, cancel := context.WithCancel(w.ctx)
-	w.shell = &shellRun{cancel}
+	w.shell = &shellRun{cancel: cancel}
 	card := protocol.ToolCard{Name: "!", Subject: command}
 	item := protocol.Item{ID: fmt.Sprint("own-command-", time.Now().UnixNano()), Kind: protocol.ItemTool}
 	live := item

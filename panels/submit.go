@@ -81,6 +81,8 @@ func (s *screen) slash(slash protocol.Slash, args string) {
 		s.closeWindow()
 	case slash.Name == "detach":
 		err = s.detach()
+	case slash.Name == "browser-setup":
+		err = w.setUpBrowser(s.config.StateDir, args)
 	case slash.Name == "question":
 		w.reopenQuestion()
 	case slash.Name == "copy" && w.log.LastReply() == "":

@@ -64,6 +64,7 @@ var Slashes = []Slash{
 	{Name: "question", Help: "Reopen the pending question", Screen: true},
 	{Name: "verbose", Args: "on|off", Help: "Unfold or fold tool output"},
 	{Name: "copy", Help: "Copy the last reply", Screen: true},
+	{Name: "browser-setup", Args: "[inspect|install|verify]", Help: "Prepare the browser extension, with which you share tabs", Screen: true},
 	{Name: "exit", Help: "Quit", Screen: true},
 }
 

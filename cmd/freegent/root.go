@@ -43,6 +43,7 @@ func newRootCommand() *cobra.Command {
 		newACPCommand(),
 		newTrustCommand(),
 		newSecretsCommand(),
+		newBrowserRelayCommand(),
 		newSessionsCommand(),
 		newModelsCommand(),
 	)

@@ -1,0 +1,102 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// keys gives the codes of those that can be pressed by name.
+const keys = "Backspace 8 Tab 9 Enter 13 Escape 27 Space 32 PageUp 33 PageDown 34 End 35 Home 36 ArrowLeft 37 ArrowUp 38 ArrowRight 39 ArrowDown 40 Delete 46"
+
+func (t tab) reveal(ctx context.Context, element int) error {
+	return t.do(ctx, "DOM.scrollIntoViewIfNeeded", params{"backendNodeId": element}, nil)
+}
+
+func (t tab) click(ctx context.Context, element int) error {
+	var result struct{ Quads [][8]float64 }
+	err := t.reveal(ctx, element)
+	if err == nil {
+		err = t.do(ctx, "DOM.getContentQuads", params{"backendNodeId": element}, &result)
+	}
+	if err == nil && len(result.Quads) == 0 {
+		err = errors.New("it is not in sight")
+	}
+	if err != nil {
+		return fmt.Errorf("cannot click %d: %w. To choose from a combobox, type the option's text into it", element, err)
+	}
+	corners := result.Quads[0]
+	for _, kind := range []string{"mouseMoved", "mousePressed", "mouseReleased"} {
+		event := params{"type": kind, "x": (corners[0] + corners[4]) / 2, "y": (corners[1] + corners[5]) / 2}
+		if kind != "mouseMoved" {
+			event["button"], event["clickCount"] = "left", 1
+		}
+		if err := t.do(ctx, "Input.dispatchMouseEvent", event, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// fill replaces a field's text, or picks the option of a list that starts with it.
+func (t tab) fill(ctx context.Context, element int, text string) error {
+	var result struct{ Node struct{ NodeName string } }
+	err := t.do(ctx, "DOM.describeNode", params{"backendNodeId": element}, &result)
+	if err == nil {
+		err = t.do(ctx, "DOM.focus", params{"backendNodeId": element}, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot type into %d: %w", element, err)
+	}
+	if result.Node.NodeName == "SELECT" {
+		for _, letter := range text {
+			if err := t.do(ctx, "Input.dispatchKeyEvent", params{"type": "char", "text": string(letter)}, nil); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := t.do(ctx, "Input.dispatchKeyEvent", params{"type": "rawKeyDown", "commands": []string{"selectAll"}}, nil); err != nil {
+		return err
+	}
+	if text == "" {
+		return t.press(ctx, "Delete")
+	}
+	return t.do(ctx, "Input.insertText", params{"text": text}, nil)
+}
+
+func (t tab) press(ctx context.Context, name string) error {
+	event, err := keyEvent(name)
+	if err != nil {
+		return err
+	}
+	for _, kind := range []string{"keyDown", "keyUp"} {
+		event["type"] = kind
+		if err := t.do(ctx, "Input.dispatchKeyEvent", event, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func keyEvent(name string) (params, error) {
+	var names []string
+	for table := strings.NewReader(keys); ; {
+		var key string
+		var code int
+		if _, err := fmt.Fscan(table, &key, &code); err != nil {
+			return nil, fmt.Errorf("key must be one of %s", strings.Join(names, ", "))
+		}
+		if names = append(names, key); strings.EqualFold(key, name) {
+			event := params{"key": key, "code": key, "windowsVirtualKeyCode": code}
+			switch key {
+			case "Enter":
+				event["text"] = "\r"
+			case "Space":
+				event["key"], event["text"] = " ", " "
+			}
+			return event, nil
+		}
+	}
+}
