@@ -42,14 +42,16 @@ type Config struct {
 type loaded struct {
 	settings *Settings
 	values   []value
+	// own is the user's file.
+	own *document
 	// project is nil where the repository has no configuration.
 	project        *document
 	projectTrusted bool
 	keys           *keyFiles
 }
 
-// Load reads the configuration. Its error, one line for each Problem, is for
-// the user to put right. Unless there is no home folder, a Config is returned
+// Load reads the configuration. Its error, a line for each Problem and one of
+// advice, is for the user to put right. Unless there is no home folder, a Config is returned
 // along with it, holding all that was right, so that repairs can be made.
 func Load(source Source) (*Config, error) {
 	folders, err := FindFolders(source.Environment)
@@ -62,7 +64,8 @@ func Load(source Source) (*Config, error) {
 			return nil, err
 		}
 	}
-	return c, c.Reload()
+	_ = c.Reload() // Broken has its error.
+	return c, c.Broken()
 }
 
 // Settings returns the values in force.
@@ -79,14 +82,19 @@ func (c *Config) Reload() error {
 		err = &Problem{File: c.File, Message: "no such file, which --config names"}
 	}
 	own := parseDocument(c.File, text, false)
-	for _, problem := range own.problems {
-		err = errors.Join(err, problem)
+	if err != nil {
+		problem, ok := errors.AsType[*Problem](err)
+		if !ok {
+			problem = &Problem{File: c.File, Message: err.Error()}
+		}
+		own.problems, own.unusable = []*Problem{problem}, true
 	}
+	err = own.err()
 	if before := c.current.Load(); err != nil && before != nil && len(own.values) == 0 {
 		own.values = slices.DeleteFunc(slices.Clone(before.values), func(v value) bool { return v.file != c.File })
 	}
 
-	now := &loaded{settings: &Settings{}, values: own.values, keys: c.newKeyFiles()}
+	now := &loaded{settings: &Settings{}, values: own.values, own: own, keys: c.newKeyFiles()}
 	if now.project = c.readProject(); now.project != nil {
 		now.projectTrusted = c.isTrusted(now.project.file, now.project.text)
 	}
@@ -148,13 +156,9 @@ func (c *Config) List() []Entry {
 
 // Get returns the setting that the user named, with or without the prefix fg_.
 func (c *Config) Get(name string) (Entry, error) {
-	path, err := parseKey(name)
+	row, key, _, err := parseSetting(name, "")
 	if err != nil {
 		return Entry{}, err
-	}
-	row, key := find(path)
-	if row == nil {
-		return Entry{}, unknownKey(path)
 	}
 	for _, entry := range c.List() {
 		if entry.Key == key.String() {

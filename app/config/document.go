@@ -40,6 +40,10 @@ type document struct {
 	project    bool
 	values     []value
 	problems   []*Problem
+	// unusable is set if none of it could be read.
+	unusable bool
+	// wrong are the pairs that the problems are about.
+	wrong []wrongPair
 	// statements are found only when a problem needs its line.
 	statements []statement
 }
@@ -49,12 +53,19 @@ func parseDocument(file, text string, project bool) *document {
 	d := &document{file: file, text: text, project: project}
 	tree, problem := parseTree(file, text)
 	if problem != nil {
-		d.problems = []*Problem{problem}
+		d.problems, d.unusable = []*Problem{problem}, true
 		return d
 	}
 	d.readTable(nil, tree)
 	slices.SortStableFunc(d.problems, func(a, b *Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return d
+}
+
+func (d *document) err() (err error) {
+	for _, problem := range d.problems {
+		err = errors.Join(err, problem)
+	}
+	return err
 }
 
 func parseTree(file, text string) (map[string]any, *Problem) {
@@ -94,6 +105,7 @@ func (d *document) readTable(path toml.Key, tree map[string]any) {
 			d.report(path, fmt.Sprintf("%s must be a table, with settings such as %s", path, nearest(path)))
 		default:
 			d.report(path, unknownKey(path).Error())
+			d.wrong = append(d.wrong, wrongPair{path, tree[name], d.problems[len(d.problems)-1]})
 		}
 	}
 }
@@ -105,6 +117,7 @@ func (d *document) readValue(path, key toml.Key, row *setting, raw any) {
 		d.report(path, fmt.Sprintf("a repository can't set %s, so it is ignored", key))
 	case err != nil:
 		d.report(path, fmt.Sprintf("%s %v", key, err))
+		d.wrong = append(d.wrong, wrongPair{path, raw, d.problems[len(d.problems)-1]})
 	default:
 		d.values = append(d.values, value{key, row, converted, d.file})
 	}
@@ -117,17 +130,21 @@ func (d *document) checkServer(path toml.Key, server map[string]any) {
 }
 
 func (d *document) report(path toml.Key, message string) {
+	d.problems = append(d.problems, &Problem{d.file, d.lineOf(path), message})
+}
+
+// lineOf returns the first line that has to do with path, or zero.
+func (d *document) lineOf(path toml.Key) int {
 	if d.statements == nil {
 		d.statements = scan(d.text)
 	}
-	key, line := canonical(path), 0
+	key := canonical(path)
 	for _, s := range d.statements {
 		if hasPrefix(s.key, key) || !s.header && hasPrefix(key, s.key) {
-			line = s.line
-			break
+			return s.line
 		}
 	}
-	d.problems = append(d.problems, &Problem{d.file, line, message})
+	return 0
 }
 
 // assign stores a value in the field or map entry of target that key names.

@@ -27,7 +27,7 @@ func readText(path string) (string, error) {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return "", fs.ErrNotExist
 	} else if err != nil {
-		return "", &Problem{File: path, Message: "can't be read: " + errors.Unwrap(err).Error()}
+		return "", &Problem{File: path, Message: "can't be read: " + errors.Unwrap(err).Error() + ": make it yours with chown and chmod u+rw, or remove it"}
 	}
 	defer file.Close()
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() && path != os.DevNull {

@@ -45,7 +45,7 @@ func parseKey(typed string) (toml.Key, error) {
 	var tree map[string]any
 	meta, err := toml.Decode(typed+" = 0", &tree)
 	if err != nil || len(meta.Keys()) == 0 || strings.ContainsAny(typed, "=\r\n") {
-		return nil, fmt.Errorf("%q is not the name of a setting; /settings lists them", typed)
+		return nil, fmt.Errorf("%q is not the name of a setting; `freegent config get` lists them", typed)
 	}
 	return meta.Keys()[len(meta.Keys())-1], nil
 }
@@ -70,12 +70,7 @@ func nearest(path toml.Key) string {
 	given = given[:min(len(given), 200)]
 	best, least := "", 0
 	for _, row := range table {
-		candidate := toml.Key(strings.Split(row.key, "."))
-		for i := range min(len(path), len(candidate)) {
-			if isPlaceholder(candidate[i]) {
-				candidate[i] = path[i]
-			}
-		}
+		candidate := row.keyLike(path)
 		name := strings.ToLower(candidate.String())
 		distance := editDistance(given, name)
 		if len(given) > 3 && (strings.Contains(name, given) || strings.Contains(given, name)) {
@@ -86,6 +81,17 @@ func nearest(path toml.Key) string {
 		}
 	}
 	return best
+}
+
+// keyLike returns the setting's key with path's own names in place of the placeholders.
+func (s *setting) keyLike(path toml.Key) toml.Key {
+	key := toml.Key(strings.Split(s.key, "."))
+	for i := range min(len(path), len(key)) {
+		if isPlaceholder(key[i]) {
+			key[i] = path[i]
+		}
+	}
+	return key
 }
 
 func editDistance(a, b string) int {

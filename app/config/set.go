@@ -3,7 +3,6 @@ package config
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/BurntSushi/toml"
 )
@@ -11,19 +10,9 @@ import (
 // Set saves a setting as the user typed it, puts it in force and returns it.
 // An empty value goes back to the default.
 func (c *Config) Set(name, typed string) (Entry, error) {
-	path, err := parseKey(name)
+	_, key, value, err := parseSetting(name, typed)
 	if err != nil {
 		return Entry{}, err
-	}
-	row, key := find(path)
-	if row == nil {
-		return Entry{}, unknownKey(path)
-	}
-	var value any
-	if strings.TrimSpace(typed) != "" {
-		if value, err = row.parse(typed); err != nil {
-			return Entry{}, fmt.Errorf("%s %w", key, err)
-		}
 	}
 	if err := c.update(key, func(any) any { return value }); err != nil {
 		return Entry{}, err
