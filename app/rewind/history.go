@@ -153,7 +153,7 @@ func (h *History) warn(text string) {
 func explain(err error) error {
 	switch {
 	case errors.Is(err, snapshot.ErrDamaged):
-		return fmt.Errorf("a checkpoint was pruned or is damaged (%w); /history can still restore the chat alone", err)
+		return fmt.Errorf("a checkpoint was pruned or is damaged (%w); /history can still restore the chat alone, and `freegent doctor --fix` repairs what it can", err)
 	case isDiskFull(err):
 		return fmt.Errorf("the disk is full (%w); free some space and try again", err)
 	}
