@@ -86,6 +86,9 @@ func (c *conn) Do(ctx context.Context, command protocol.Command) (reply protocol
 	if run == nil {
 		return reply, protocol.Usagef("the engine has no command %q", command.Name)
 	}
+	if err := t.admit(command); err != nil {
+		return reply, err
+	}
 	guarded := func(ctx context.Context) error {
 		return t.guard(func() (err error) {
 			reply, err = run(c, ctx, t, command)

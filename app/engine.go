@@ -21,6 +21,8 @@ type Engine struct {
 	// Lasting is set, before the first Connect, for an engine that goes on
 	// working on a session after its last client has left.
 	Lasting bool
+	// Specialist, if set before the first Connect, takes the agent's place in every session.
+	Specialist *Specialist
 
 	log     *slog.Logger
 	scratch scratch

@@ -36,6 +36,10 @@ func (t *task) loadRoles() *roles.Set { return roles.Load(t.origin(), t.config.F
 func (t *task) equip() (err error) {
 	t.equipping.Lock()
 	defer t.equipping.Unlock()
+	if t.engine.Specialist != nil {
+		t.equipSpecialist()
+		return nil
+	}
 	set, k := t.loadRoles(), &kit{serverChanges: t.family.servers.changes.Load()}
 	if k.role, k.workflow, err = t.findRole(set); err != nil {
 		return err
@@ -49,12 +53,16 @@ func (t *task) equip() (err error) {
 	k.system = llms.TextParts(llms.ChatMessageTypeSystem, t.systemPrompt(k.role))
 	k.tools = slices.DeleteFunc(t.ownTools(set, k), func(tool tools.Tool) bool { return !k.allows(tool.Name) })
 	k.tools = append(k.tools, t.serverTools(k)...)
+	t.kit.Store(k.indexed())
+	return nil
+}
+
+func (k *kit) indexed() *kit {
 	for _, tool := range k.tools {
 		k.names = append(k.names, tool.Name)
 		k.offered = append(k.offered, llms.Tool{Type: "function", Function: &llms.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema}})
 	}
-	t.kit.Store(k)
-	return nil
+	return k
 }
 
 // ownTools returns the tools that can be used here, whatever the role.

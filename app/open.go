@@ -36,9 +36,10 @@ func ResolveWorkspace(folder string) (string, error) {
 	return resolved, nil
 }
 
-func loadConfig(options protocol.Options, root string) (*config.Config, error) {
+func (e *Engine) loadConfig(options protocol.Options, root string) (*config.Config, error) {
 	loaded, err := config.Load(config.Source{Environment: options.Environment, File: options.Config, Workspace: root})
-	if err != nil {
+	// A specialist is there to repair it.
+	if err != nil && (loaded == nil || e.Specialist == nil) {
 		return nil, protocol.Usagef("%v", err)
 	}
 	return loaded, nil
@@ -59,7 +60,7 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings, err := loadConfig(options, root)
+	settings, err := e.loadConfig(options, root)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 			return nil, err
 		}
 		if journal.Workspace() != root {
-			settings, err = loadConfig(options, journal.Workspace())
+			settings, err = e.loadConfig(options, journal.Workspace())
 		}
 		if err == nil {
 			t, err = e.newTask(journal, settings, options, nil)

@@ -73,6 +73,9 @@ func (b *bounds) start() error {
 	t := b.task
 	settle := func() error {
 		defer close(b.settled)
+		if t.engine.Specialist != nil {
+			return nil // It runs no commands.
+		}
 		if err := b.settleWeakness(); err != nil || t.parent != nil {
 			return err
 		}
@@ -146,7 +149,7 @@ func (b *bounds) beginTurn(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	// Many sub-tasks only read, and in a busy gateway each spare helper costs megabytes.
-	if b.task.parent == nil && !b.task.engine.projects.crowded() {
+	if b.task.parent == nil && b.task.engine.Specialist == nil && !b.task.engine.projects.crowded() {
 		b.sandbox.Prepare()
 	}
 	return nil

@@ -53,7 +53,7 @@ func (s *servers) follow(top *task) (*mcp.Hub, time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	wanted := top.wantedServers()
-	if len(wanted)+len(s.settings) > 0 && !reflect.DeepEqual(wanted, s.settings) {
+	if top.engine.Specialist == nil && len(wanted)+len(s.settings) > 0 && !reflect.DeepEqual(wanted, s.settings) {
 		if old := s.hub.Swap(nil); old != nil {
 			old.Close()
 		}

@@ -110,7 +110,7 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	}
 	t.mentionInterruptedWorkflow()
 	if damaged := journal.Damaged(); damaged > 0 {
-		t.mention(protocol.ItemWarning, fmt.Sprintf("%d damaged lines of this session's journal were skipped.", damaged))
+		t.mention(protocol.ItemWarning, fmt.Sprintf("%d damaged lines of this session's journal were skipped. `freegent doctor --fix` sets them aside.", damaged))
 	}
 	t.turns.showQueue()
 	t.refresh()

@@ -26,7 +26,7 @@ func (m *Models) start() error {
 	if err == nil {
 		err = m.use(choice)
 	}
-	if missing, ok := errors.AsType[unusable](err); ok && options.Interactive {
+	if missing, ok := errors.AsType[unusable](err); ok && options.Interactive || err != nil && options.Choosing {
 		// The first-run page follows, which says more than the usual advice.
 		if !missing.plain {
 			m.announce(err.Error())

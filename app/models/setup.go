@@ -20,7 +20,7 @@ func (m *Models) Providers() []protocol.ProviderInfo {
 	var infos []protocol.ProviderInfo
 	for _, provider := range m.directory.Providers {
 		if len(provider.KeyVariables) > 0 {
-			infos = append(infos, protocol.ProviderInfo{ID: provider.ID, KeyVariable: provider.KeyVariables[0]})
+			infos = append(infos, protocol.ProviderInfo{ID: provider.ID, KeyVariable: provider.KeyVariables[0], HasKey: provider.Key != ""})
 		}
 	}
 	return infos
@@ -30,7 +30,7 @@ func (m *Models) Providers() []protocol.ProviderInfo {
 // provider refuses is not stored.
 func (m *Models) SaveSetup(ctx context.Context, setup protocol.Setup) error {
 	if setup.Provider != "" {
-		if err := m.saveKey(ctx, setup.Provider, strings.TrimSpace(setup.Key)); err != nil {
+		if err := m.SaveKey(ctx, setup.Provider, strings.TrimSpace(setup.Key)); err != nil {
 			return usage(err)
 		}
 	} else if setup.Model == "" {
@@ -56,7 +56,8 @@ func (m *Models) SaveSetup(ctx context.Context, setup protocol.Setup) error {
 	return usage(err)
 }
 
-func (m *Models) saveKey(ctx context.Context, id, key string) error {
+// SaveKey stores a provider's key, unless the provider refuses it.
+func (m *Models) SaveKey(ctx context.Context, id, key string) error {
 	m.mu.Lock()
 	known, err := m.directory.Need(id)
 	m.mu.Unlock()

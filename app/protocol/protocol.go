@@ -74,6 +74,9 @@ type Options struct {
 	Confined bool `json:"confined,omitempty"`
 	// Interactive is set by clients that can put a question to a person.
 	Interactive bool `json:"interactive,omitempty"`
+	// Choosing is set by a client that is about to send SaveSetup. A model that
+	// can't be used, for whatever reason, is then no error.
+	Choosing bool `json:"choosing,omitempty"`
 	// Participant labels this client's messages.
 	Participant string `json:"participant,omitempty"`
 	// Environment is the client's own, as KEY=VALUE: keys are looked up in it

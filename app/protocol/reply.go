@@ -49,6 +49,8 @@ type ModelInfo struct {
 type ProviderInfo struct {
 	ID          string `json:"id"`
 	KeyVariable string `json:"keyVariable"`
+	// HasKey is set if a key of its is known.
+	HasKey bool `json:"hasKey,omitempty"`
 }
 
 // RoleInfo describes a role, or a role file that could not be read.
