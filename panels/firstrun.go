@@ -25,11 +25,25 @@ type firstRunPage struct {
 	key    *composer.Editor
 	saving bool
 	err    error
+	// saved is set where the page was asked for, and not opened for want of a model.
+	saved func(protocol.Reply)
+	why   string
+}
+
+func (s *screen) openConfigure() {
+	w := s.window
+	w.configuring = true
+	w.present(firstRun, &firstRunPage{session: w.session, why: s.config.Greeting, saved: func(reply protocol.Reply) {
+		s.config.Configured(reply.Text)
+		w.closePanel()
+	}}, panelArea)
 }
 
 type setupChoice struct {
 	setup protocol.Setup
 	note  string
+	// hasKey lets the key's field stay empty.
+	hasKey bool
 }
 
 func (c setupChoice) name() string { return c.setup.Model + c.setup.Provider }
@@ -38,7 +52,11 @@ func (p *firstRunPage) refresh() {
 	p.listing.load(p.session, protocol.ListProviders, "", func(reply protocol.Reply) {
 		p.providers = nil
 		for _, provider := range reply.Providers {
-			p.providers = append(p.providers, setupChoice{protocol.Setup{Provider: provider.ID}, "enter a key, or set " + provider.KeyVariable})
+			note := "enter a key, or set " + provider.KeyVariable
+			if provider.HasKey {
+				note = provider.KeyVariable + " is set"
+			}
+			p.providers = append(p.providers, setupChoice{protocol.Setup{Provider: provider.ID}, note, provider.HasKey})
 		}
 		p.arrange()
 	})
@@ -46,7 +64,7 @@ func (p *firstRunPage) refresh() {
 		p.local = nil
 		for _, model := range reply.Models {
 			if model.Problem == "" {
-				p.local = append(p.local, setupChoice{protocol.Setup{Model: model.Name}, "running on this machine, needs no key"})
+				p.local = append(p.local, setupChoice{protocol.Setup{Model: model.Name}, "running on this machine, needs no key", false})
 			}
 		}
 		p.arrange()
@@ -86,7 +104,7 @@ func (p *firstRunPage) perform(act action) outcome {
 		p.save(choice.setup)
 	case p.key == nil:
 		p.key, p.err, p.moved = composer.NewEditor(composer.Masked), nil, true
-	case !p.key.Empty():
+	case !p.key.Empty() || choice.hasKey:
 		choice.setup.Key = strings.TrimSpace(p.key.Text())
 		p.save(choice.setup)
 	}
@@ -97,7 +115,9 @@ func (p *firstRunPage) perform(act action) outcome {
 func (p *firstRunPage) save(setup protocol.Setup) {
 	p.saving, p.err = true, nil
 	p.session.ordered(protocol.Command{Name: protocol.SaveSetup, Setup: &setup}, func(reply protocol.Reply, err error) {
-		if p.saving, p.err = false, err; err == nil {
+		if p.saving, p.err = false, err; err == nil && p.saved != nil {
+			p.saved(reply)
+		} else if err == nil {
 			p.session.show(reply, nil)
 		}
 	})
@@ -105,6 +125,14 @@ func (p *firstRunPage) save(setup protocol.Setup) {
 
 func (p *firstRunPage) draw(width, height int) page {
 	view := page{title: "Welcome to freegent", hints: []hint{{actUp, "move"}, {actSend, "choose"}, {actClose, "later"}, {actInterrupt, "quit"}}}
+	lead, start := "Choose a model to start with. You can change it at any time.", "start freegent with"
+	if p.saved != nil {
+		view.title, view.hints[2] = "Configure freegent", hint{actClose, "leave as it is"}
+		if start = "run freegent configure"; p.session.status.Model != "" {
+			lead = "Choose the default model. It is now " + p.session.status.Model + "."
+		}
+		lead = strings.TrimSpace(p.why + "\n\n" + lead)
+	}
 	var footer []style.Line
 	switch {
 	case p.saving:
@@ -118,15 +146,19 @@ func (p *firstRunPage) draw(width, height int) page {
 	case !p.finding.loaded:
 		footer = paragraph("Looking for a server on this machine…", style.Muted, width)
 	case len(p.local) == 0:
-		footer = paragraph("No server was found on this machine. For one elsewhere, start freegent with --api-url URL.", style.Muted, width)
+		footer = paragraph("No server was found on this machine. For one elsewhere, "+start+" --api-url URL.", style.Muted, width)
 	}
 
 	if choice, _ := p.choices.current(); p.key != nil {
 		view.rows = append(paragraph("\nPaste your API key for "+choice.setup.Provider+".", style.Bold, width), nil)
-		view.withField("Key:", p.key, "", width)
+		placeholder := ""
+		if choice.hasKey {
+			placeholder = "leave it empty to keep the present one"
+		}
+		view.withField("Key:", p.key, placeholder, width)
 		view.hints = []hint{{actSend, "save"}, {actClose, "back"}}
 	} else {
-		view.rows = append(paragraph("\nChoose a model to start with. You can change it at any time.", style.Bold, width), nil)
+		view.rows = append(paragraph("\n"+lead, style.Bold, width), nil)
 		p.listTop = len(view.rows)
 		names := widest(p.choices.items, width/2, setupChoice.name)
 		view.rows = append(view.rows, p.choices.rows(width, height-p.listTop-len(footer)-1, func(choice setupChoice) (left, right style.Line) {

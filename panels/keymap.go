@@ -56,11 +56,17 @@ func DefaultKeys() map[string][]string {
 	return keys
 }
 
+// CheckRebinding says what is wrong with an entry of the keys setting.
+func CheckRebinding(name, keys string) error {
+	_, err := parseRebinding(action(name), keys)
+	return err
+}
+
 func parseRebinding(act action, list string) (keys []string, err error) {
 	if !slices.ContainsFunc(keyTable, func(group keyGroup) bool {
 		return slices.ContainsFunc(group.bindings, func(b binding) bool { return b.action == act })
 	}) {
-		return nil, fmt.Errorf("no action is called %q; docs/keys.md lists them", act)
+		return nil, fmt.Errorf("no action is called %q; `freegent docs keys` lists them", act)
 	}
 	for written := range strings.SplitSeq(list, ",") {
 		if strings.TrimSpace(written) == "" {

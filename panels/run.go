@@ -28,6 +28,11 @@ type Config struct {
 	Lasting bool
 	// Reattach opens a window on each session that an earlier screen left open.
 	Reattach bool
+	// Configured, if given, makes the screen the first-run page and nothing else.
+	// It is told what was saved, and the screen ends when the page is closed.
+	Configured func(saved string)
+	// Greeting is shown at the top of the log, or of that page.
+	Greeting string
 	// Editing, if given, is set while the user's editor has the terminal. An
 	// interrupt is then meant for the editor, and should not end ctx.
 	Editing *atomic.Bool
@@ -124,6 +129,11 @@ func (s *screen) begin(first connection, input *inputLine) {
 		s.openWindow(func(context.Context) (protocol.Options, error) { return options, nil })
 	}
 	s.activate(w)
+	if s.config.Configured != nil {
+		s.openConfigure()
+	} else {
+		w.note(protocol.ItemNotice, s.config.Greeting)
+	}
 
 	switch prompt := s.config.Prompt; {
 	case prompt == "":

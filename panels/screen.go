@@ -60,6 +60,9 @@ func (s *screen) Handle(event terminal.Event) {
 // Draw implements terminal.Program.
 func (s *screen) Draw() {
 	w := s.window
+	if s.config.Configured != nil && w.panelName != firstRun {
+		s.terminal.Quit()
+	}
 	if w.question != nil {
 		if w.question.actOnHeld(); w.question.held != "" {
 			s.terminal.RedrawAt(w.question.heldUntil)

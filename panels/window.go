@@ -40,6 +40,8 @@ type window struct {
 	// shell is set while a command of the user's own runs.
 	shell *shellRun
 
+	// configuring keeps the first-run page open although there is a model.
+	configuring bool
 	// firstSession is the one that the window was opened on.
 	firstSession string
 	// news is the turn that has ended while the window was out of sight.
@@ -105,7 +107,7 @@ func (w *window) setStatus(status protocol.Status) {
 	switch {
 	case status.Model == "" && (old.Model != "" || old.State == ""):
 		w.open("model")
-	case status.Model != "" && w.panelName == firstRun:
+	case status.Model != "" && w.panelName == firstRun && !w.configuring:
 		w.closePanel()
 	case status.Model != old.Model || status.State != old.State || !status.WaitingUntil.Equal(old.WaitingUntil),
 		!slices.Equal(status.Subtasks, old.Subtasks) || !slices.Equal(status.Plan, old.Plan):
