@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"sync/atomic"
 	"syscall"
+
+	"github.com/spf13/cobra"
 
 	"freegent/app/protocol"
 	"freegent/panels/style"
@@ -32,6 +35,9 @@ var editing atomic.Bool
 func main() {
 	sandbox.Main()
 	root := newRootCommand()
+	if len(os.Args) > 1 && strings.HasPrefix(os.Args[1], cobra.ShellCompRequestCmd) {
+		addCompletions(root)
+	}
 	root.SetArgs(joinResumeID(os.Args[1:]))
 	os.Exit(report(root.ExecuteContext(untilSignal())))
 }

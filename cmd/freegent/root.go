@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,9 +16,26 @@ import (
 // commit is set by the Makefile.
 var commit string
 
+// builtFrom falls back on what a plain go build records.
+func builtFrom() string {
+	if commit != "" {
+		return commit
+	}
+	recorded := map[string]string{}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			recorded[setting.Key] = setting.Value
+		}
+	}
+	if recorded["vcs.modified"] == "true" {
+		return fmt.Sprintf("%.12s-dirty", recorded["vcs.revision"])
+	}
+	return fmt.Sprintf("%.12s", recorded["vcs.revision"])
+}
+
 func newRootCommand() *cobra.Command {
 	root := newScreenCommand("freegent", "A coding agent that works in your project, sandboxed, and can undo whatever it did", localEngine)
-	root.Version = strings.TrimSpace(protocol.Release + " " + commit)
+	root.Version = strings.TrimSpace(protocol.Release + " " + builtFrom())
 	root.SetVersionTemplate("freegent {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
@@ -46,6 +64,12 @@ func newRootCommand() *cobra.Command {
 		newBrowserRelayCommand(),
 		newSessionsCommand(),
 		newModelsCommand(),
+		newConfigCommand(),
+		newConfigureCommand(),
+		newDoctorCommand(),
+		newSetupCommand(),
+		newDocsCommand(),
+		newCompletionCommand(),
 	)
 	return root
 }
