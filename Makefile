@@ -5,6 +5,7 @@ GOLANGCI_VERSION := v2.15.0
 COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null)
 LDFLAGS := -s -w -X main.commit=$(COMMIT)
 BINARY := $(CURDIR)/bin/freegent
+SHARE = $(DESTDIR)$(PREFIX)/share
 GOLANGCI := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_VERSION)
 
 # Without cgo the binary is static, and building needs no C compiler.
@@ -12,7 +13,7 @@ export CGO_ENABLED := 0
 # Property tests are repeatable. Pass another seed to explore, or 0 for a random one.
 export RAPID_SEED ?= 1
 
-.PHONY: build run test test-race test-live lint install clean
+.PHONY: build run test test-race test-live lint install uninstall dist clean
 
 build:
 	$(GO) build -ldflags '$(LDFLAGS)' -o '$(BINARY)' ./cmd/freegent
@@ -41,6 +42,21 @@ lint:
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 '$(BINARY)' '$(DESTDIR)$(PREFIX)/bin/freegent'
+	install -d '$(SHARE)/man/man1' '$(SHARE)/bash-completion/completions' '$(SHARE)/zsh/site-functions' '$(SHARE)/fish/vendor_completions.d'
+	'$(BINARY)' docs --man >'$(SHARE)/man/man1/freegent.1'
+	'$(BINARY)' completion bash >'$(SHARE)/bash-completion/completions/freegent'
+	'$(BINARY)' completion zsh >'$(SHARE)/zsh/site-functions/_freegent'
+	'$(BINARY)' completion fish >'$(SHARE)/fish/vendor_completions.d/freegent.fish'
+	@case ":$$PATH:" in *':$(PREFIX)/bin:'*) ;; *) echo 'Now put it on your PATH: export PATH="$(PREFIX)/bin:$$PATH"' ;; esac
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/freegent' '$(SHARE)/man/man1/freegent.1' '$(SHARE)/bash-completion/completions/freegent' \
+		'$(SHARE)/zsh/site-functions/_freegent' '$(SHARE)/fish/vendor_completions.d/freegent.fish'
+
+# Every file in the packages has the commit's time, so that a build can be repeated.
+SOURCE_DATE_EPOCH ?= $(shell git log -1 --format=%ct 2>/dev/null || echo 0)
+dist:
+	$(GO) run ./cmd/dist -go '$(GO)' -commit '$(COMMIT)' -time '$(SOURCE_DATE_EPOCH)' $(if $(TARGETS),-targets '$(TARGETS)')
 
 clean:
 	rm -rf bin dist
