@@ -93,8 +93,10 @@ func (t *task) ensureCopy(ctx context.Context) error {
 		return err
 	}
 	base, err := t.parent.history.makeCopy(ctx, t.project.root)
-	if err != nil {
-		return fmt.Errorf("cannot copy the workspace for the sub-task: %w", err)
+	if err != nil && t.loan.Load() != nil {
+		return fmt.Errorf("%w. A sub-task that is the only writer of its step needs no copy", err)
+	} else if err != nil {
+		return err
 	}
 	t.files.Forget()
 	return t.journal.Choose(func(c *session.Choices) { c.Base = base })

@@ -128,6 +128,10 @@ func (t *task) recover() error {
 }
 
 func (t *task) close() {
+	// All at once, since its turn may be waiting for one of theirs.
+	for _, member := range t.family.from(t) {
+		member.turns.stop()
+	}
 	t.turns.close()
 	if t.parent == nil {
 		t.family.closeSubtasks()
