@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tmc/langchaingo/llms"
 
@@ -53,7 +54,9 @@ func (t *task) equip() (err error) {
 	k.system = llms.TextParts(llms.ChatMessageTypeSystem, t.systemPrompt(k.role))
 	k.tools = slices.DeleteFunc(t.ownTools(set, k), func(tool tools.Tool) bool { return !k.allows(tool.Name) })
 	k.tools = append(k.tools, t.serverTools(k)...)
-	t.kit.Store(k.indexed())
+	if t.kit.Store(k.indexed()); t.stepRole.Load() == nil {
+		t.ownKit = k
+	}
 	return nil
 }
 
@@ -83,26 +86,40 @@ func (t *task) ownTools(set *roles.Set, k *kit) []tools.Tool {
 	return all
 }
 
+// findRole never trades a broken role for another, which could hand out tools that it withholds.
 func (t *task) findRole(set *roles.Set) (_ roles.Role, workflow string, _ error) {
-	settings, choices, step := t.config.Settings(), t.journal.Choices(), t.stepRole.Load()
-	name := cmp.Or(choices.Role, settings.Agents[cmp.Or(choices.Agent, defaultAgent)].Role, settings.Role, roles.Default)
-	if step != nil {
-		name = *step
+	if step := t.stepRole.Load(); step != nil {
+		role, ok := set.Role(*step)
+		if problem, broken := set.Problem(*step); !ok {
+			return role, "", fmt.Errorf("the workflow's role %s is missing or broken: /role shows why", *step)
+		} else if broken {
+			t.mentionOnce(problem.Error())
+		}
+		return role, "", nil
 	}
+	settings, choices := t.config.Settings(), t.journal.Choices()
+	name := cmp.Or(choices.Role, settings.Agents[cmp.Or(choices.Agent, defaultAgent)].Role, settings.Role, roles.Default)
+	if last := t.ownKit; last != nil && strings.EqualFold(last.title, name) {
+		// The file may have another name than the role, or override a built-in one.
+		if at := slices.IndexFunc(set.Problems, func(p roles.Problem) bool { return p.Origin == last.role.Origin }); at >= 0 {
+			t.mentionOnce(fmt.Sprintf("%v. The role stays as it was.", set.Problems[at]))
+			return last.role, last.workflow, nil
+		}
+	}
+	problem, broken := set.Problem(name)
 	if role, ok := set.Role(name); ok {
+		if broken {
+			t.mentionOnce(problem.Error())
+		}
 		return role, "", nil
 	}
 	fallback, _ := set.Role(roles.Default)
-	problem, broken := set.Problem(name)
-	// Going on under another role could hand out tools that this one withholds.
 	switch found, isWorkflow := set.Workflow(name); {
-	case step != nil:
-		return fallback, "", fmt.Errorf("the workflow's role %s is missing or broken: /role shows why", name)
 	case isWorkflow:
 		return fallback, found.Name, nil
-	case broken && t.kit.Load() != nil:
+	case broken && t.ownKit != nil:
 		t.mentionOnce(fmt.Sprintf("%v. The role stays as it was.", problem))
-		return t.kit.Load().role, t.kit.Load().workflow, nil
+		return t.ownKit.role, t.ownKit.workflow, nil
 	case broken:
 		return fallback, "", protocol.Usagef("%v: mend the file, or choose another role with --role", problem)
 	}

@@ -57,6 +57,8 @@ type task struct {
 	kit    atomic.Pointer[kit]
 	// equipping keeps an older kit from replacing a newer one.
 	equipping sync.Mutex
+	// ownKit is the latest kit that was not a workflow step's. equipping guards it.
+	ownKit *kit
 
 	turns   *turns
 	model   *modelChoice

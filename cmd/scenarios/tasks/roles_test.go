@@ -117,3 +117,25 @@ func TestPlanShowsInStatusAndGoesWithARewind(t *testing.T) {
 	screen.WaitFor("awaiting-next-message")
 	screen.WaitForNo("1 of 2 done")
 }
+
+func TestBrokenRoleKeepsItsLimitsWhateverItsFileIsCalled(t *testing.T) {
+	t.Parallel()
+	for file, role := range map[string]string{"roles/director.md": "director", "roles/01-mine.md": "mine"} {
+		p := harness.New(t, Text("One."), Text("Two."))
+		p.Write(file, "---\nname: "+role+"\ntools: read\n---\nLook.")
+		screen := p.Screen("--role", role)
+		screen.Ask("a", "One.")
+		p.Write(file, "---\ntools: [read\n")
+		screen.Ask("b", "Two.", file)
+		if tools := p.Request(2).Tools; !slices.Equal(tools, []string{"read"}) {
+			t.Errorf("with %s broken, offered %v", file, tools)
+		}
+	}
+}
+
+func TestBrokenOverrideIsNamed(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, Text("One."))
+	p.Write("roles/director.md", "---\neffort: lots\n---\nLook.")
+	p.Agent("-m", "go").WantExit(0).WantStderr("roles/director.md:2")
+}
