@@ -88,6 +88,11 @@ func freePort(t *testing.T) string {
 func serve(t *testing.T, command *exec.Cmd, port, path string) string {
 	address := "http://127.0.0.1:" + port
 	server := harness.StartProcess(t, command)
+	// Ollama ends the process that holds its model only when it is interrupted.
+	t.Cleanup(func() {
+		_ = command.Process.Signal(os.Interrupt)
+		harness.Await(t, command.Path+" to end", server.Exited())
+	})
 	harness.Eventually(t, command.Path+" to answer", func() bool {
 		select {
 		case <-server.Exited():
