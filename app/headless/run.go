@@ -18,6 +18,7 @@ import (
 const stopPatience = 5 * time.Second
 
 var (
+	errSilent  = errors.New("the engine did not confirm the stop, so the turn may still be running")
 	errStopped = &protocol.Error{Kind: "stopped", Message: "the turn was stopped by another client of the session before it finished"}
 	errDropped = &protocol.Error{Kind: "stopped", Message: "another client of the session dropped the message from the queue"}
 )
@@ -61,15 +62,13 @@ func Run(ctx context.Context, engine protocol.Engine, script Script) (Result, er
 	case turn != nil:
 		err = cmp.Or[error](context.Cause(ctx), errStopped)
 	case errors.Is(err, errSilent):
-		r.Say("the engine did not confirm the stop, so the turn may still be running")
+		r.Say(err.Error())
 		fallthrough
 	default:
 		err = cmp.Or(context.Cause(ctx), err)
 	}
 	return r.result, err
 }
-
-var errSilent = errors.New("no answer")
 
 type run struct {
 	Script
@@ -107,8 +106,10 @@ func (r *run) sendAndFollow(ctx context.Context) error {
 	following, stopped := context.WithCancelCause(patient)
 	defer stopped(nil)
 	defer context.AfterFunc(ctx, func() {
-		_, err := r.conn.Do(patient, protocol.Command{Name: protocol.Withdraw, Text: sent.MessageID})
-		stopped(err)
+		if _, err := r.conn.Do(patient, protocol.Command{Name: protocol.Withdraw, Text: sent.MessageID}); err != nil {
+			stopped(errSilent)
+		}
+		stopped(nil)
 	})()
 	for r.result.Turn == nil {
 		events, err := r.conn.Next(following)
