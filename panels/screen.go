@@ -61,7 +61,8 @@ func (s *screen) Handle(event terminal.Event) {
 func (s *screen) Draw() {
 	w := s.window
 	if s.config.Configured != nil && w.panelName != firstRun {
-		s.terminal.Quit()
+		s.terminal.Post(s.terminal.Quit) // The loop would not see a plain Quit before the next key.
+		return
 	}
 	if w.question != nil {
 		if w.question.actOnHeld(); w.question.held != "" {

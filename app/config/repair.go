@@ -14,9 +14,6 @@ import (
 	"freegent/workspace"
 )
 
-// maxSlip is how many letters a key may be off, and still be plainly meant.
-const maxSlip = 2
-
 // wrongPair is a key that is no setting, or a value that its setting refuses.
 type wrongPair struct {
 	path    toml.Key
@@ -155,7 +152,7 @@ func meant(path toml.Key) (row *setting, key toml.Key) {
 	for i := range table {
 		candidate := table[i].keyLike(path)
 		name := strings.ToLower(candidate.String())
-		if len(candidate) != len(path) || len(given) > len(name)+maxSlip || editDistance(given, name) > maxSlip {
+		if len(candidate) != len(path) || !isSlip(given, name) {
 			continue
 		}
 		if row != nil {
@@ -167,10 +164,19 @@ func meant(path toml.Key) (row *setting, key toml.Key) {
 	switch {
 	case plain == nil:
 		return row, key
-	case row == nil:
+	case row == nil && plain.key != "models": // Under [providers.lab] it would mean lab's own.
 		return plain, plainKey
 	}
-	return nil, nil // Under [agents.ops], models may be the plain setting or a slip for model.
+	return nil, nil
+}
+
+// isSlip allows one wrong letter, or two that are swapped. Any more, and mode would be models.
+func isSlip(given, name string) bool {
+	if len(given) > len(name)+1 {
+		return false
+	}
+	distance := editDistance(given, name)
+	return distance == 1 || distance == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(given))), slices.Sorted(slices.Values([]byte(name))))
 }
 
 // rename respells a pair's key where it stands, or removes a pair that belongs in another table.

@@ -49,14 +49,6 @@ func (m *Models) Probe(ctx context.Context) []Probe {
 	return probes
 }
 
-// Resolve says why a name, as in the models setting, is no model's. A missing key is not its fault.
-func (m *Models) Resolve(name string) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	_, err := m.directory.Resolve(name, m.directory.Detect())
-	return err
-}
-
 // ProviderIDs lists every provider, whether it can be used or not.
 func (m *Models) ProviderIDs() (ids []string) {
 	m.mu.Lock()

@@ -111,7 +111,7 @@ func (a *assistant) key(ctx context.Context, args arguments) (string, error) {
 	answer, err := a.Desk.Ask(ctx, protocol.Question{Title: "API key", Parts: []protocol.QuestionPart{{
 		Text:   fmt.Sprintf("Paste your key for %s. The assistant does not see it.", provider.ID),
 		Detail: fmt.Sprintf("It is sent to %s, and saved as %s in %s", provider.URL, variable, a.Config.Folders.CredentialsFile()),
-		Secret: true,
+		Other:  "Key", Secret: true,
 	}}})
 	if err != nil {
 		return "", err

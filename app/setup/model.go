@@ -53,9 +53,20 @@ func place(key config.Key) string {
 	return key.Origin
 }
 
+// ModelInDoubt reports whether the defaults that stand in for wrong settings
+// could send a key or a chat to a server that the user never chose.
+func (d *Doctor) ModelInDoubt() bool {
+	return d.Options.APIURL == "" && (d.Config.Unusable() || slices.ContainsFunc(d.Config.Problems(), func(problem *config.Problem) bool {
+		return strings.Contains(problem.Message, "model") || strings.Contains(problem.Message, "provider")
+	}))
+}
+
 // Model asks each model of the rotation for a word. One that fails is a Fault
 // only if no other can stand in for it.
 func (d *Doctor) Model(ctx context.Context) (findings []Finding) {
+	if d.ModelInDoubt() {
+		return []Finding{{Level: Warning, Text: "none was asked, since the wrong settings may have been meant to choose it or its address", Cure: "Correct them first."}}
+	}
 	options := d.Options
 	options.Interactive = false
 	known, err := models.New(d.Config, options, "")

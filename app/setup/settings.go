@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -78,21 +79,14 @@ func (d *Doctor) misuses() (all []misuse) {
 		note(Fault, d.CheckRebinding(action, settings.Keys[action]), "keys", action)
 	}
 	known, _ := d.AnyModels()
-	resolve := func(name string) error {
-		// An id alone may be that of a provider whose key is set only where freegent runs.
-		if known == nil || !strings.Contains(name, "|") {
-			return nil
-		}
-		return known.Resolve(name)
-	}
 	for _, name := range settings.Models {
-		note(Fault, resolve(name), "models")
+		note(Fault, findProvider(known, name), "models")
 	}
 	set := roles.Load(d.Options.Workspace, d.Config.Folders.Config)
 	note(Warning, findRole(set, settings.Role), "role")
 	for _, name := range slices.Sorted(maps.Keys(settings.Agents)) {
 		agent := settings.Agents[name]
-		note(Fault, resolve(agent.Model), "agents", name, "model")
+		note(Fault, findProvider(known, agent.Model), "agents", name, "model")
 		note(Warning, findRole(set, agent.Role), "agents", name, "role")
 		if agent.Workspace != "" {
 			if _, err := app.ResolveWorkspace(d.Config.Folders.ExpandHome(agent.Workspace)); err != nil {
@@ -114,6 +108,34 @@ func (d *Doctor) misuses() (all []misuse) {
 // AnyModels knows the providers, whether or not a model can be used.
 func (d *Doctor) AnyModels() (*models.Models, error) {
 	return models.New(d.Config, protocol.Options{Environment: d.Options.Environment, Choosing: true}, "")
+}
+
+// findProvider passes an id alone, which may be of a provider whose key is set only where freegent runs.
+func findProvider(known *models.Models, model string) (err error) {
+	if id, _, barred := strings.Cut(model, "|"); barred && known != nil {
+		_, err = known.Provider(strings.TrimSpace(id))
+	}
+	return err
+}
+
+// DropUnknownModels takes those of no provider out of the models setting, since
+// one of them keeps the whole list from being used.
+func (d *Doctor) DropUnknownModels() (dropped []string, _ error) {
+	known, err := d.AnyModels()
+	if err != nil || d.ModelInDoubt() {
+		return nil, err
+	}
+	err = d.Config.UpdateModels(func(names []string) (kept []string) {
+		for _, name := range names {
+			if findProvider(known, name) == nil {
+				kept = append(kept, name)
+			} else {
+				dropped = append(dropped, name)
+			}
+		}
+		return kept
+	})
+	return dropped, err
 }
 
 func findRole(set *roles.Set, name string) error {
@@ -141,11 +163,9 @@ func (d *Doctor) vet(name, typed string) (config.Declaration, string, error) {
 	}
 	if action, found := strings.CutPrefix(setting.Key, "keys."); found {
 		err = d.CheckRebinding(action, value)
-	} else if known, _ := d.AnyModels(); known != nil && setting.Key == "models" {
+	} else if known, _ := d.AnyModels(); setting.Key == "models" {
 		for model := range strings.SplitSeq(value, ", ") {
-			if err == nil && strings.Contains(model, "|") {
-				err = known.Resolve(model)
-			}
+			err = cmp.Or(err, findProvider(known, model))
 		}
 	}
 	if err != nil {

@@ -61,10 +61,17 @@ func configure(command *cobra.Command, doctor *setup.Doctor, why string) (saved 
 		return false, err
 	}
 	fmt.Fprintln(command.OutOrStdout(), style.Clean(outcome))
+	_ = doctor.Config.Reload() // checkStart reports its problems.
 	if saved {
+		dropped, err := doctor.DropUnknownModels()
+		if err != nil {
+			return true, err
+		}
+		for _, name := range dropped {
+			fmt.Fprintln(command.OutOrStdout(), style.Clean("Took "+name+" out of the models setting, as there is no such provider."))
+		}
 		doctor.Options.Provider, doctor.Options.Model, doctor.Options.APIURL, doctor.Options.APIKey = "", "", "", ""
 	}
-	_ = doctor.Config.Reload() // checkStart reports its problems.
 	return saved, nil
 }
 

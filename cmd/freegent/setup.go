@@ -54,11 +54,13 @@ func newSetupCommand() *cobra.Command {
 // ensureModel returns nil once a model has answered.
 func ensureModel(command *cobra.Command, doctor *setup.Doctor) error {
 	ctx := command.Context()
-	// Defaults in place of the file could send the chat to a provider that the user never chose.
-	if doctor.Config.Unusable() && !terminal.Available() {
+	if terminal.Available() {
+		if err := makeEditable(command, doctor); err != nil {
+			return err
+		}
+	}
+	if doctor.ModelInDoubt() {
 		return protocol.Usagef("%v", doctor.Config.Broken())
-	} else if err := makeEditable(command, doctor); err != nil {
-		return err
 	}
 	for configured := false; ; configured = true {
 		findings := doctor.Model(ctx)
