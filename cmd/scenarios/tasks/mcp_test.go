@@ -84,7 +84,7 @@ func TestServersTokenIsMaskedInACopyToo(t *testing.T) {
 		"look": {serverCall("look"), Text("Looked.")},
 	}), 0)
 	p.Agent("-m", "go").WantExit(0)
-	if !p.Holds("~", "signed in with") || p.Holds("~", token) || slices.ContainsFunc(p.Model.Requests(), func(r Request) bool { return r.Contains(token) }) {
+	if !p.Holds(p.Home, "signed in with") || p.Holds(p.Home, token) || slices.ContainsFunc(p.Model.Requests(), func(r Request) bool { return r.Contains(token) }) {
 		t.Error("the tool did not run, or its token was stored or sent to the model")
 	}
 }
