@@ -70,7 +70,8 @@ func (tn *turn) takeInSubtasks(ctx context.Context) (anyClashed bool, _ error) {
 		}
 		var report string
 		var clashed bool
-		err = child.turns.onceIdle(ctx, func(ctx context.Context) (err error) {
+		// The merge is this turn's, so a stop in the sub-task does not end it.
+		err = child.turns.onceIdle(ctx, func(context.Context) (err error) {
 			if report, clashed, err = t.takeIn(ctx, child, t.mergesInto()); err != nil {
 				// Open again, it can't be overlooked.
 				return cmp.Or(child.endAs(""), err)

@@ -66,7 +66,7 @@ func (t *task) endOrphan(ctx context.Context, id string, into *history) (report 
 	if child.journal.Header().Isolated {
 		below = child.history
 	}
-	err = child.turns.onceIdle(ctx, func(ctx context.Context) error {
+	err = child.turns.onceIdle(ctx, func(context.Context) error {
 		deeper, err := child.endOrphans(ctx, below)
 		if err == nil {
 			report, _, err = t.takeIn(ctx, child, into)
