@@ -20,6 +20,8 @@ type gitLayout struct {
 	dirs []string
 	// guards name code that git would later run outside the sandbox.
 	guards []string
+	// usersHooks is core.hooksPath in the user's own config, which may well be relative.
+	usersHooks []string
 }
 
 // gitLayout is found anew after git init. Other repositories that commands
@@ -31,7 +33,7 @@ func (p *Policy) gitLayout() *gitLayout {
 	if p.git != nil && p.git.atRoot == atRoot {
 		return p.git
 	}
-	p.git = &gitLayout{atRoot: atRoot}
+	p.git = &gitLayout{atRoot: atRoot, usersHooks: p.userGitConfig().Section("core").OptionAll("hooksPath")}
 	for dir := p.root; ; dir = filepath.Dir(dir) {
 		if p.git.addRepository(dir, p.home) || dir == "/" {
 			break
@@ -62,7 +64,9 @@ func (g *gitLayout) addRepository(tree, home string) bool {
 		return true
 	}
 	g.dirs = append(g.dirs, common)
-	g.guardGitDir(common)
+	for _, dir := range append(modulesIn(common+"/modules"), common) {
+		g.guardGitDir(dir)
+	}
 	g.guardConfigured(common, tree, home)
 	return true
 }
@@ -93,19 +97,6 @@ func (g *gitLayout) guardGitDir(dir string) {
 		own := dir + "/worktrees/" + entry.Name()
 		g.guards = append(g.guards, own+"/commondir", own+"/gitdir", own+"/config.worktree")
 	}
-	g.guardModules(dir + "/modules")
-}
-
-// guardModules descends, since a submodule's name may hold slashes.
-func (g *gitLayout) guardModules(dir string) {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if sub := dir + "/" + entry.Name(); entry.IsDir() && exists(sub+"/HEAD") {
-			g.guardGitDir(sub)
-		} else if entry.IsDir() {
-			g.guardModules(sub)
-		}
-	}
 }
 
 // guardConfigured covers hooks and config that the config file puts elsewhere,
@@ -117,8 +108,7 @@ func (g *gitLayout) guardConfigured(gitDir, tree, home string) {
 			g.guards = append(g.guards, realPath(gitDir+"/hooks/"+hook.Name()))
 		}
 	}
-	var parsed config.Config
-	_ = config.NewDecoder(strings.NewReader(readSmall(gitDir + "/config"))).Decode(&parsed) // What was read before a fault still counts.
+	parsed := readGitConfig(gitDir + "/config")
 	guard := func(base string, paths []string) {
 		for _, path := range paths {
 			if rest, ok := strings.CutPrefix(path, "~/"); ok {
@@ -130,10 +120,19 @@ func (g *gitLayout) guardConfigured(gitDir, tree, home string) {
 		}
 	}
 	guard(tree, parsed.Section("core").OptionAll("hooksPath"))
+	guard(tree, g.usersHooks)
 	guard(gitDir, parsed.Section("include").OptionAll("path"))
 	for _, conditional := range parsed.Section("includeIf").Subsections {
 		guard(gitDir, conditional.OptionAll("path"))
 	}
+}
+
+func readGitConfig(files ...string) *config.Config {
+	var parsed config.Config
+	for _, file := range files {
+		_ = config.NewDecoder(strings.NewReader(readSmall(file))).Decode(&parsed) // What was read before a fault still counts.
+	}
+	return &parsed
 }
 
 // pointedAt resolves the path that file holds after prefix.

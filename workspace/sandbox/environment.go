@@ -11,6 +11,8 @@ import (
 const (
 	// unattended keeps programs from waiting for a person.
 	unattended = "TERM=dumb PAGER=cat GIT_PAGER=cat EDITOR=true VISUAL=true GIT_EDITOR=true GIT_TERMINAL_PROMPT=0 PYTHONUNBUFFERED=1"
+	// noUpdateChecks spares the user a question about a host that the command has no need of.
+	noUpdateChecks = "npm_config_update_notifier=false NO_UPDATE_NOTIFIER=1 PIP_DISABLE_PIP_VERSION_CHECK=1 NEXT_TELEMETRY_DISABLED=1 DOTNET_CLI_TELEMETRY_OPTOUT=1 CHECKPOINT_DISABLE=1"
 	// secretWords mark a variable as a credential, when they are a whole part of its name.
 	secretWords = "KEY APIKEY TOKEN AUTHTOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS PAT PGPASSWORD"
 	// userSockets lead to the user's session, and only mislead where it is closed.
@@ -37,7 +39,7 @@ func (s *Sandbox) environment(outside bool) []string {
 		env = append(env, "SHELL=/bin/sh")
 	}
 	if !outside {
-		env = withVariables(env, s.npmSettings()...)
+		env = withVariables(env, append(s.npmSettings(), strings.Fields(noUpdateChecks)...)...)
 	}
 	s.environments[outside] = env
 	return env

@@ -79,7 +79,7 @@ func New(options Options) *Sandbox {
 	}
 	s := &Sandbox{options: options, policy: options.Policy, environments: map[bool][]string{}}
 	s.gate = newGate(s.policy, &s.notes)
-	s.sweeper.notes = &s.notes
+	s.sweeper.notes, s.sweeper.policy = &s.notes, s.policy
 	return s
 }
 
@@ -202,7 +202,7 @@ func (s *Sandbox) startInside(command Command) (*Process, error) {
 		return nil, err
 	}
 	view.Env = s.confinedEnvironment(network.proxyPort, command.Permit.ReadOnly)
-	sweep := s.sweeper.before(view, absent, command.Input != nil)
+	sweep := s.sweeper.before(command, network.level, view, absent)
 	s.gate.commandStarts(command.Text, command.Permit.Ports)
 	process := s.confined.helper.Run(view, command.Argv, command.Output, command.Input)
 	return &Process{process, func(exit helper.Exit) {

@@ -17,8 +17,8 @@ func InForce(chosen policy.Mode) (mode policy.Mode, missing string) {
 	case level != helper.Partial || chosen == policy.Partial:
 		return chosen, ""
 	}
-	missing = "This system refuses user namespaces, so the sandbox is partial: commands could change git's hooks and config, " +
-		".freegent/ and the modes of your files, and reach "
+	missing = "This system refuses user namespaces, so the sandbox is partial: changes to git's hooks and config and to .freegent/ " +
+		"are only undone after a command, and commands could change the modes of your files and reach "
 	if helper.LandlockVersion() < helper.LandlockTCP {
 		return policy.Partial, missing + "any host."
 	}

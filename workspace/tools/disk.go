@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"freegent/workspace"
 )
 
 var (
@@ -136,7 +138,7 @@ func rewriteFile(path string, before, after []byte) error {
 			return err
 		}
 	}
-	if err := overwrite(file, before, after); err != nil {
+	if err := workspace.Overwrite(file, before, after); err != nil {
 		return err
 	}
 	return file.Close()
@@ -169,21 +171,4 @@ func replaceByRename(path string, content []byte, like fs.FileInfo) error {
 		_ = unix.Unlinkat(folder, temporary, 0)
 	}
 	return err
-}
-
-// overwrite writes what lies past the old end first, so that a full disk stops
-// it before any old byte is gone.
-func overwrite(file *os.File, before, after []byte) error {
-	shared := min(len(before), len(after))
-	_, err := file.WriteAt(after[shared:], int64(shared))
-	if err == nil {
-		if _, err = file.WriteAt(after[:shared], 0); err != nil {
-			_, _ = file.WriteAt(before[:shared], 0)
-		}
-	}
-	if err != nil {
-		_ = file.Truncate(int64(len(before)))
-		return err
-	}
-	return file.Truncate(int64(len(after)))
 }

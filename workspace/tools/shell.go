@@ -145,6 +145,8 @@ func (t commandTools) advice(output string) string {
 		return "Sandbox: a service of the user's on localhost is reached only with its port in needs."
 	case says("could not resolve", "name resolution", "enotfound", "eai_again", "network is unreachable"):
 		return "Sandbox: the network is open only through HTTP_PROXY. A program that cannot use it, such as ssh, needs escalate."
+	case says("failed to sign", "couldn't load public key", "no secret key"):
+		return "Sandbox: the user's signing key is closed to commands. A signed commit needs escalate."
 	case !says("read-only file system", "erofs", "permission denied", "operation not permitted", "resource busy"):
 		return ""
 	case t.policy.ReadOnly():

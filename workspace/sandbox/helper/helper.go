@@ -49,6 +49,8 @@ const (
 type View struct {
 	policy.Bounds
 	Env []string
+	// StandIns are the links that commands find in place of some Guarded files.
+	StandIns map[string]string
 	// Open and Closed are ports, for levels that share the user's network:
 	// commands connect to Open ones, and to those from 1024 up that are not Closed.
 	Open, Closed []int

@@ -50,7 +50,7 @@ func planMounts(view *View) []mount {
 	for _, path := range view.Guarded {
 		// Others are read-only already, and a mount could uncover them.
 		if policy.WithinAny(path, view.Writable) && (!policy.WithinAny(path, view.Hidden) || policy.Within(path, view.Root) && policy.WithinAny(view.Root, view.Hidden)) {
-			add(guarded, path)
+			mounts = append(mounts, mount{kind: guarded, source: cmp.Or(view.StandIns[path], path), target: path})
 		}
 	}
 	for _, path := range view.Hidden {

@@ -46,8 +46,11 @@ func confineThread(level Level, view *View) (prefix []string, err error) {
 
 // Identify reports whether path exists. Rules go by name here, so which file it is does not matter.
 func Identify(path string) (identity uint64, exists bool) {
-	_, err := os.Lstat(path)
-	return 0, err == nil
+	var status unix.Stat_t
+	if unix.Lstat(path, &status) != nil {
+		return 0, false
+	}
+	return status.Ino ^ uint64(status.Btim.Sec)<<32 ^ uint64(status.Btim.Nsec)<<16, true
 }
 
 func processes() []process {
