@@ -53,6 +53,7 @@ func (a *Approver) Grants() policy.Grants {
 		Ports:    slices.Concat(settings.Ports, here.Ports),
 		Commands: slices.Concat(settings.Commands, here.Commands),
 		Escalate: slices.Concat(settings.Escalate, here.Escalate),
+		Tools:    slices.Concat(settings.Tools, here.Tools),
 	}
 }
 
@@ -117,6 +118,8 @@ func (a *Approver) question(request policy.Request) protocol.Question {
 		title, part.Text = "Write", "Allow writing to "+request.Target+"?"
 	case policy.Command:
 		title, part.Text, part.Detail = "Command", "Run this command? "+request.Reason, request.Target
+	case policy.Tool:
+		title, part.Text = "Approval", "Allow a call of "+request.Target+"? It may change things outside the sandbox."
 	case policy.Escalate:
 		// The reason is the model's text, so it is kept short and on one line: the command is what counts.
 		reason := fmt.Sprintf("%.200s", strings.Join(strings.Fields(request.Reason), " "))

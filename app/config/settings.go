@@ -78,6 +78,7 @@ type Grants struct {
 	Paths    []string `key:"paths"`
 	Commands []string `key:"commands"`
 	Escalate []string `key:"escalate"`
+	Tools    []string `key:"tools"`
 	Ports    []int    `key:"ports"`
 }
 
@@ -151,9 +152,11 @@ var table = []setting{
 	{key: "sandbox.ports", kind: portList, help: "Local ports that commands may reach"},
 	{key: "sandbox.commands", kind: textList, help: "Commands that need no asking where each command would be asked about"},
 	{key: "sandbox.escalate", kind: textList, help: "Commands that may run outside the sandbox"},
+	{key: "sandbox.tools", kind: textList, help: "MCP tools that may be called without a question"},
 	{key: "sandbox.projects.FOLDER.hosts", kind: textList, help: "As sandbox.hosts, in one workspace"},
 	{key: "sandbox.projects.FOLDER.paths", kind: textList, help: "As sandbox.paths, in one workspace"},
 	{key: "sandbox.projects.FOLDER.ports", kind: portList, help: "As sandbox.ports, in one workspace"},
 	{key: "sandbox.projects.FOLDER.commands", kind: textList, help: "As sandbox.commands, in one workspace"},
 	{key: "sandbox.projects.FOLDER.escalate", kind: textList, help: "As sandbox.escalate, in one workspace"},
+	{key: "sandbox.projects.FOLDER.tools", kind: textList, help: "As sandbox.tools, in one workspace"},
 }

@@ -26,6 +26,8 @@ const (
 	Command Kind = "commands"
 	// Escalate is a command to be run outside the sandbox.
 	Escalate Kind = "escalate"
+	// Tool is one of an MCP server's, which no sandbox holds. The request's Command has its arguments.
+	Tool Kind = "tools"
 )
 
 // Request is something that needs the user's yes.
@@ -48,6 +50,8 @@ func (r Request) String() string {
 		return "write to " + r.Target
 	case Port:
 		return "reach local port " + r.Target
+	case Tool:
+		return "call " + r.Target
 	case Escalate:
 		return "run outside the sandbox: " + r.Target
 	}
@@ -73,6 +77,7 @@ type Grants struct {
 	Ports        []int
 	// Commands and Escalate match a command's whole text.
 	Commands, Escalate []string
+	Tools              []string
 }
 
 // granted are a session's grants, which its sub-tasks share.
@@ -133,6 +138,8 @@ func (p *Policy) Granted(request Request) bool {
 		return slices.Contains(p.grants.Ports, port)
 	case Command:
 		return slices.Contains(p.grants.Commands, target)
+	case Tool:
+		return slices.Contains(p.grants.Tools, target)
 	default:
 		return slices.Contains(p.grants.Escalate, target)
 	}
@@ -151,6 +158,8 @@ func (p *Policy) grant(request Request) {
 		p.grants.Ports = append(p.grants.Ports, port)
 	case Command:
 		p.grants.Commands = append(p.grants.Commands, target)
+	case Tool:
+		p.grants.Tools = append(p.grants.Tools, target)
 	default:
 		p.grants.Escalate = append(p.grants.Escalate, target)
 	}

@@ -90,6 +90,7 @@ func New(options Options) (*Policy, error) {
 		Ports:    slices.Clone(options.Grants.Ports),
 		Commands: slices.Clone(options.Grants.Commands),
 		Escalate: slices.Clone(options.Grants.Escalate),
+		Tools:    slices.Clone(options.Grants.Tools),
 	}}
 	for _, path := range options.Grants.Paths {
 		p.grants.Paths = append(p.grants.Paths, realPath(p.absolute(path)))

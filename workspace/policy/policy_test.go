@@ -131,3 +131,14 @@ func FuzzPlainlyReadOnly(f *testing.F) {
 		PlainlyReadOnly(command)
 	})
 }
+
+func TestSimpleCommands(t *testing.T) {
+	if calls, plain := SimpleCommands("git  diff 'a  b' | head -1 && make"); !plain || strings.Join(calls, ";") != "git diff 'a  b';head -1;make" {
+		t.Errorf("got %q, %v", calls, plain)
+	}
+	for _, command := range []string{"git diff $(make)", "git diff > a", "A=b git diff", "git diff &"} {
+		if _, plain := SimpleCommands(command); plain {
+			t.Errorf("%s is taken for plain", command)
+		}
+	}
+}

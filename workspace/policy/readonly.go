@@ -17,15 +17,35 @@ const (
 // PlainlyReadOnly reports whether a command only looks: known programs with
 // literal arguments, joined by pipes and lists. In doubt it says no.
 func PlainlyReadOnly(command string) bool {
+	calls, plain := simpleCalls(command)
+	return plain && !slices.ContainsFunc(calls, func(words []*syntax.Word) bool { return !onlyReads(words) })
+}
+
+// SimpleCommands returns each call in a command as written, with single spaces
+// between its words. Plain says that the command is nothing but those, joined
+// by pipes and lists: it expands no variable or command, and redirects to no file.
+func SimpleCommands(command string) (texts []string, plain bool) {
+	calls, plain := simpleCalls(command)
+	for _, call := range calls {
+		words := make([]string, len(call))
+		for i, word := range call {
+			words[i] = command[word.Pos().Offset():word.End().Offset()]
+		}
+		texts = append(texts, strings.Join(words, " "))
+	}
+	return texts, plain
+}
+
+func simpleCalls(command string) (calls [][]*syntax.Word, plain bool) {
 	// The parser recurses, and nothing long is plain.
 	if len(command) > 4096 {
-		return false
+		return nil, false
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
-		return false
+		return nil, false
 	}
-	plain := true
+	plain = true
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case nil, *syntax.File, *syntax.BinaryCmd, *syntax.Word, *syntax.Lit, *syntax.DblQuoted, *syntax.SglQuoted:
@@ -34,13 +54,14 @@ func PlainlyReadOnly(command string) bool {
 		case *syntax.Redirect:
 			plain = plain && harmlessRedirect(node)
 		case *syntax.CallExpr:
-			plain = plain && len(node.Assigns) == 0 && onlyReads(node.Args)
+			plain = plain && len(node.Assigns) == 0
+			calls = append(calls, node.Args)
 		default:
 			plain = false
 		}
 		return plain
 	})
-	return plain
+	return calls, plain
 }
 
 func harmlessRedirect(redirect *syntax.Redirect) bool {
