@@ -19,6 +19,7 @@ import (
 type recorder interface {
 	beginTurn()
 	bracket(ctx context.Context, paths []string, change func() error) error
+	whileAsking(wait func())
 	changesInTurn() int
 	endTurn() []protocol.FileChange
 }
@@ -51,6 +52,14 @@ type loan struct {
 func (*loan) beginTurn()                     {}
 func (*loan) changesInTurn() int             { return 0 }
 func (*loan) endTurn() []protocol.FileChange { return nil }
+
+func (l *loan) whileAsking(wait func()) {
+	if l.into == nil {
+		wait()
+		return
+	}
+	l.into.whileAsking(wait)
+}
 
 func (l *loan) bracket(ctx context.Context, paths []string, change func() error) error {
 	if l.into == nil {

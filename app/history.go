@@ -59,6 +59,8 @@ func (h *history) bracket(ctx context.Context, paths []string, change func() err
 	return h.Bracket(ctx, paths, change)
 }
 
+func (h *history) whileAsking(wait func()) { h.WhileAsking(wait) }
+
 func (h *history) changesInTurn() int { return h.ChangesInTurn() }
 
 func (h *history) endTurn() []protocol.FileChange { return h.EndTurn() }

@@ -52,7 +52,7 @@ func newBounds(t *task) (*bounds, error) {
 	b.policy, err = policy.New(policy.Options{
 		Root: t.project.root, Origin: t.origin(), Mode: mode, Env: t.options.Environment,
 		Hidden: []string{t.config.Folders.Config, t.config.Folders.Data, t.config.Folders.State, file},
-		Grants: b.approver.Grants(), Ask: b.approver.Ask,
+		Grants: b.approver.Grants(), Ask: b.ask,
 		OwnTmp: func() bool { return sandbox.OwnTmp(mode) },
 	})
 	if err != nil {
@@ -65,6 +65,15 @@ func newBounds(t *task) (*bounds, error) {
 	b.shell = shell.New(b.sandbox, b.showJobs)
 	b.all = append(t.files.Tools(b.policy), tools.Commands(t.runner, b.policy, b.shell)...)
 	return b, nil
+}
+
+// ask keeps what the user edits while a running command waits for them apart from the command's work.
+func (b *bounds) ask(ctx context.Context, request policy.Request) (decision policy.Decision, err error) {
+	if b.approver.Yes || b.approver.Desk == nil {
+		return b.approver.Ask(ctx, request)
+	}
+	b.task.recorder().whileAsking(func() { decision, err = b.approver.Ask(ctx, request) })
+	return decision, err
 }
 
 // start checks what this system allows, and asks what has to be asked before

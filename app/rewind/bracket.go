@@ -57,13 +57,25 @@ func (h *History) Bracket(ctx context.Context, files []string, change func() err
 	if err != nil {
 		return refuse(err)
 	}
-	defer activity.End()
+	defer func() { activity.End() }()
 	if err := h.beginCall(ctx, inside); err != nil {
 		return refuse(err)
 	}
-	changeErr := h.beatDuring(change)
+	var doubt string
+	var changeErr error
+	if len(files) > 0 {
+		changeErr = h.beatDuring(change)
+	} else {
+		doubt, changeErr = h.runCommand(change, func() bool {
+			overlapped := activity.End()
+			if next, err := h.store.BeginActivity(); err == nil {
+				activity = next
+			}
+			return overlapped
+		})
+	}
 	after, err := h.endCall(func(record *filesRecord) {
-		if activity.End() && len(files) == 0 {
+		if record.Doubt = doubt; activity.End() && len(files) == 0 {
 			record.Doubt = doubtOverlap
 		}
 	})

@@ -33,7 +33,8 @@ type History struct {
 	working    sync.WaitGroup
 	released   sync.Once
 
-	changes atomic.Int64
+	changes   atomic.Int64
+	questions questions
 
 	// mu is held for a whole tool call.
 	mu   sync.Mutex

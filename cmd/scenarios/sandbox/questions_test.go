@@ -126,3 +126,25 @@ func TestARepositorysConfigurationWaitsForTrust(t *testing.T) {
 		t.Error("the yes on screen was not kept")
 	}
 }
+
+func TestAnEditDuringACommandsQuestionOutlastsARewind(t *testing.T) {
+	m := newMachine(t)
+	t.Parallel()
+	m.need("curl")
+	m.internet(greet)
+	m.Write("mine.txt", "old\n")
+	m.script(works("touch before && curl -fsS http://packages.test/ && touch after"))
+	screen := m.Screen()
+	screen.Submit("go")
+	screen.WaitFor("Allow connections to packages.test?")
+	m.Write("mine.txt", "edited\n")
+	answer(screen, "Once")
+	screen.WaitFor("All done.")
+	screen.WaitUntilIdle()
+	screen.Quit()
+
+	m.Run("sessions", "rewind").WantExit(1)
+	m.WantFile("mine.txt", "edited\n")
+	m.WantNoFile("before")
+	m.WantNoFile("after")
+}
