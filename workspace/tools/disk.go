@@ -92,8 +92,8 @@ func createFile(path string, content []byte) error {
 	return createIn(folder, filepath.Base(path), content, nil)
 }
 
-// createIn gives the new file the owner and mode of like, if that is not nil.
-func createIn(folder int, name string, content []byte, like fs.FileInfo) error {
+// createIn gives the new file the owner, mode and extended attributes of like, if that is not nil.
+func createIn(folder int, name string, content []byte, like *os.File) error {
 	mode := uint32(0o666)
 	if like != nil {
 		mode = 0o600
@@ -104,10 +104,7 @@ func createIn(folder int, name string, content []byte, like fs.FileInfo) error {
 	}
 	file := os.NewFile(uintptr(fd), name)
 	if _, err = file.Write(content); err == nil && like != nil {
-		owner := like.Sys().(*syscall.Stat_t)
-		if err = file.Chown(int(owner.Uid), int(owner.Gid)); err == nil {
-			err = file.Chmod(like.Mode())
-		}
+		err = makeAlike(file, like)
 	}
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
@@ -131,10 +128,10 @@ func rewriteFile(path string, before, after []byte) error {
 	} else if !bytes.Equal(now, before) {
 		return errChanged
 	}
-	// A rename is safe against a crash too, but gives up hard links and extended attributes.
-	if info.Sys().(*syscall.Stat_t).Nlink == 1 && !hasAttributes(file) {
-		err := replaceByRename(path, after, info)
-		if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, unix.EBUSY) && !errors.Is(err, unix.EINVAL) {
+	// A rename is safe against a crash too, but gives up hard links.
+	if info.Sys().(*syscall.Stat_t).Nlink == 1 {
+		err := replaceByRename(path, after, file)
+		if !errors.Is(err, fs.ErrPermission) && !errors.Is(err, unix.EBUSY) && !errors.Is(err, unix.EINVAL) && !errors.Is(err, errAttributes) {
 			return err
 		}
 	}
@@ -144,20 +141,9 @@ func rewriteFile(path string, before, after []byte) error {
 	return file.Close()
 }
 
-// hasAttributes leaves out the labels that the system puts on every new file.
-func hasAttributes(file *os.File) bool {
-	var names [256]byte
-	size, err := unix.Flistxattr(int(file.Fd()), names[:])
-	if err != nil {
-		return errors.Is(err, unix.ERANGE)
-	}
-	list := string(names[:size])
-	return list != "" && list != "security.selinux\x00" && list != "com.apple.provenance\x00"
-}
-
 // replaceByRename works through the open folder, as workspace.ReplaceFile does
 // not, so that a link swapped in for a parent can't send the write elsewhere.
-func replaceByRename(path string, content []byte, like fs.FileInfo) error {
+func replaceByRename(path string, content []byte, like *os.File) error {
 	folder, err := openResolved(filepath.Dir(path), unix.O_DIRECTORY)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -88,7 +89,13 @@ func TestModesAndLinksSurvive(t *testing.T) {
 	p.holds("twin", "a much longer text")
 	p.use("write", args{"path": "shared", "content": "short"})
 	p.holds("twin", "short")
+	reader, err := os.Open(p.path("tagged"))
+	p.must(err)
+	defer reader.Close()
 	p.use("edit", change("tagged", "a", "b"))
+	if old, _ := io.ReadAll(reader); string(old) != "a" {
+		t.Error("a file with attributes was rewritten in place")
+	}
 
 	p.holds("run.sh", "echo two")
 	if info, _ := os.Stat(p.path("run.sh")); info.Mode() != 0o755 {
