@@ -85,6 +85,21 @@ func TestEverythingThatLeavesAToolIsMasked(t *testing.T) {
 	})
 }
 
+func TestAnEnvFileThatACommandMakesIsMaskedInLiveOutput(t *testing.T) {
+	for file, command := range map[string]string{".env": `{"command":"make setup"}`, "api/.env.local": `{"command":"cat api/.env.local"}`} {
+		p := newProject(t, nil)
+		tool := Tool{Run: func(_ context.Context, call Call) (Result, error) {
+			call.Progress("starting\n")
+			p.put(file, dotEnv)
+			call.Progress(dotEnv)
+			return Result{}, nil
+		}}
+		var live strings.Builder
+		p.runner.Run(t.Context(), tool, Call{Args: json.RawMessage(command), Progress: func(chunk string) { live.WriteString(chunk) }})
+		mentions(t, live.String(), keyMask)
+	}
+}
+
 func TestALongResultKeepsItsEndsAndSpillsTheRest(t *testing.T) {
 	p := newProject(t, map[string]string{".env": dotEnv})
 	text := "first\n" + strings.Repeat("é "+apiKey+"\n", 20_000) + "last"

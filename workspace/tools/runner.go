@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"strings"
-	"sync"
 )
 
 // maxDiff bounds what a card, and so the journal, holds of one change.
@@ -50,6 +49,9 @@ func (r *Runner) Run(ctx context.Context, tool Tool, call Call) Result {
 	secrets.Refresh(mayShowEnv)
 
 	live := &progress{stream: maskedStream{secrets: secrets}, send: call.Progress}
+	if !tool.ReadOnly {
+		live.refresh = refresher(secrets, mayShowEnv)
+	}
 	call.Progress, call.limit = live.write, r.limit()
 	if call.Bracket == nil {
 		call.Bracket = func(_ context.Context, _ []string, change func() error) error { return change() }
@@ -133,31 +135,4 @@ func SubjectOf(name string) func(json.RawMessage) string {
 		}
 		return subject
 	}
-}
-
-// progress masks live output, which may come from any goroutine.
-type progress struct {
-	mu     sync.Mutex
-	stream maskedStream
-	send   func(string)
-}
-
-func (p *progress) write(chunk string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.send == nil {
-		return
-	}
-	if text := p.stream.next(chunk); text != "" {
-		p.send(text)
-	}
-}
-
-func (p *progress) end() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if text := p.stream.rest(); text != "" {
-		p.send(text)
-	}
-	p.send = nil
 }
