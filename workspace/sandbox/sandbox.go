@@ -60,6 +60,7 @@ type Sandbox struct {
 	mu       sync.Mutex
 	closed   bool
 	prepare  *time.Timer
+	missing  missingPaths
 	confined *cell
 	outside  *helper.Helper
 	// Environments are made once, by whether they are for outside.

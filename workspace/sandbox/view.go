@@ -35,7 +35,7 @@ func (s *Sandbox) view(bounds policy.Bounds, level helper.Level) (view *helper.V
 		}
 		return found, missing
 	}
-	view.Hidden, _ = present(view.Hidden)
+	view.Hidden, _ = present(s.missing.without(view.Hidden))
 	view.Writable, _ = present(view.Writable)
 	view.Shown, _ = present(view.Shown)
 	view.Guarded, absent = present(view.Guarded)

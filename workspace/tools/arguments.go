@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // HoldsJSON describes a string argument for which an object is taken too.
@@ -26,14 +27,26 @@ type schema struct {
 	Description string `json:"description"`
 }
 
+// schemas are parsed once, by their text, and never changed.
+var schemas sync.Map
+
+func schemaOf(tool Tool) *schema {
+	if known, ok := schemas.Load(string(tool.Schema)); ok {
+		return known.(*schema)
+	}
+	want := &schema{}
+	if json.Unmarshal(tool.Schema, want) != nil {
+		want = &schema{} // a server's schema in forms that we don't know: the server checks
+	}
+	want.Type = "object"
+	schemas.Store(string(tool.Schema), want)
+	return want
+}
+
 // CheckArguments returns the arguments as the tool's schema wants them. It
 // mends what has only one meaning, such as "10" for 10 or file_path for path.
 func CheckArguments(tool Tool, args json.RawMessage) (json.RawMessage, error) {
-	var want schema
-	if json.Unmarshal(tool.Schema, &want) != nil {
-		want = schema{} // a server's schema in forms that we don't know: the server checks
-	}
-	want.Type = "object"
+	want := schemaOf(tool)
 	var value any = map[string]any{}
 	var err error
 	if given := string(bytes.TrimSpace(args)); given != "" && given != "null" {

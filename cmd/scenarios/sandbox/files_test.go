@@ -281,3 +281,17 @@ func TestStoredGrantsNeedNoQuestion(t *testing.T) {
 	m.Write(harness.ConfigFile, "[sandbox.projects.'"+m.Dir+"']\npaths = ['~/here']\n[sandbox.projects.'/other']\npaths = ['~/there']\n")
 	m.play("", works("touch ~/here/a"), writes("~/here/b"), fails("touch ~/there/a"))
 }
+
+func TestCredentialsThatAppearLaterAreHidden(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	var steps []step
+	for _, file := range []string{"~/.netrc", "~/.cargo/credentials.toml", "~/.config/gh/hosts.yml"} {
+		steps = append(steps,
+			works("sleep 0.05"), // The folders' times settle, so that they are gone by.
+			works("true").andThen(func() { m.Write(file, "dummy-credential\n") }),
+			works("cat "+file+"; true").without("dummy-credential"),
+		)
+	}
+	m.play("", steps...)
+}
