@@ -197,3 +197,52 @@ func TestATunnelCarriesAnyBytes(t *testing.T) {
 	m.internet(tunnelling(m.service(), http.NotFound))
 	m.play("--yes", works("curl -fsS --proxytunnel http://packages.test/").saying("greetings from packages.test"))
 }
+
+// otherLoopbackName finds one in the hosts file, so that no name server is asked.
+func otherLoopbackName(t *testing.T) string {
+	hosts, _ := os.ReadFile("/etc/hosts")
+	for line := range strings.Lines(string(hosts)) {
+		line, _, _ = strings.Cut(line, "#")
+		if fields := strings.Fields(line); len(fields) > 1 && fields[0] == "127.0.0.1" && fields[len(fields)-1] != "localhost" {
+			return strings.ToLower(fields[len(fields)-1])
+		}
+	}
+	t.Skip("loopback has no name here but localhost")
+	return ""
+}
+
+func TestAYesToANameIsNoYesToALocalService(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.need("curl")
+	name, service := otherLoopbackName(t), m.service()
+	m.Setenv("NO_PROXY", name)
+	get := "curl -fsS --noproxy '' http://" + name + ":" + service.port
+	settings := "[sandbox]\nhosts = ['" + name + "']\n"
+	m.Write(harness.ConfigFile, settings)
+	m.play("", fails(get).saying("local port "+service.port), fails(get+" --proxytunnel").saying("local port "+service.port))
+	service.wantRequests(t, 0)
+	m.Write(harness.ConfigFile, settings+"ports = ["+service.port+"]\n")
+	m.play("", works(get).saying("greetings"))
+}
+
+func TestNpmAsksNothingToRunAScript(t *testing.T) {
+	asEachUser(t, func(m *machine) {
+		m.need("npm")
+		internet := m.internet(greet)
+		m.Write("package.json", `{"scripts": {"test": "echo passed"}}`)
+		m.play("", works("npm test").saying("passed").without("Sandbox"))
+		internet.wantRequests(m.t, 0)
+	})
+}
+
+func TestNpmInstallsFromAnAllowedHost(t *testing.T) {
+	asEachUser(t, func(m *machine) {
+		m.need("npm")
+		m.internet(tunnelling(m.serve(m.listen("tcp", "127.0.0.1:0"), registry), registry))
+		m.Write("~/.npmrc", "registry=http://registry.test/\n")
+		m.Write(harness.ConfigFile, "[sandbox]\nhosts = ['registry.test']\n")
+		m.Write("package.json", "{}")
+		m.play("", works("npm install --no-audit --no-fund dummy").saying("added 1 package"))
+	})
+}
