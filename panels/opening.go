@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"freegent/app/protocol"
@@ -28,7 +29,10 @@ func (s *screen) listen(w *window) {
 			s.dropWindow(w)
 			s.window.show(protocol.Reply{}, err)
 		default:
-			s.err = fmt.Errorf("the connection to the engine was lost: %w", err)
+			// Any other error says itself what has happened.
+			if s.err = err; errors.Is(err, io.EOF) {
+				s.err = errors.New("the connection to the engine was lost")
+			}
 			s.terminal.Quit()
 		}
 	})

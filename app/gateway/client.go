@@ -188,9 +188,12 @@ func (c *Client) greet(ctx context.Context, first hello) (_ *websocket.Conn, ans
 	default:
 		return socket, answer, nil
 	}
-	socket.CloseNow()
+	hangUp(socket)
 	return nil, answer, err
 }
+
+// hangUp closes without a handshake. It fails only if that has been done.
+func hangUp(socket *websocket.Conn) { _ = socket.CloseNow() }
 
 func write(ctx context.Context, socket *websocket.Conn, message any) error {
 	data, err := encode(message)

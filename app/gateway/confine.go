@@ -143,7 +143,7 @@ func (c *confinedConn) narrow(question protocol.Question) *protocol.Question {
 			}
 		}
 		if len(narrowed.Options) == 1 && len(part.Options) > 1 {
-			narrowed.Text += " Only a client on the gateway's machine can allow this."
+			narrowed.Text = "Only a client on the gateway's machine can allow this. " + part.Text
 		}
 	}
 	return &question

@@ -114,7 +114,7 @@ func (d *door) admit(w http.ResponseWriter, r *http.Request, raw net.Conn) bool 
 
 // converse reads from a client until its socket ends.
 func (d *door) converse(s *socket) {
-	defer s.CloseNow()
+	defer hangUp(s.Conn)
 	ctx, cancel := context.WithTimeout(d.life, upgradeTimeout)
 	defer cancel()
 	_, data, err := s.Read(ctx)

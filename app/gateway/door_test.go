@@ -35,7 +35,7 @@ func (f *fixture) dial(header ...string) (*websocket.Conn, int) {
 	}
 	if socket != nil {
 		socket.SetReadLimit(maxPiece)
-		f.Cleanup(func() { socket.CloseNow() })
+		f.Cleanup(func() { hangUp(socket) })
 	}
 	return socket, response.StatusCode
 }
@@ -147,7 +147,7 @@ func TestAPlaceIsKeptOnlyForAWhile(t *testing.T) {
 	f.server.linger = time.Millisecond
 	socket := f.say(`{"options":{},"resumable":true}`)
 	eventually(t, "the client", func() bool { return f.clients() == 1 })
-	socket.CloseNow()
+	hangUp(socket)
 	eventually(t, "its release", func() bool { return f.clients() == 0 })
 }
 

@@ -34,7 +34,7 @@ func TestACutInsideAMessageIsNoMessageToTheGateway(t *testing.T) {
 func TestACutInsideAMessageIsNoMessageToTheClient(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if socket, err := websocket.Accept(w, r, nil); err == nil {
-			defer socket.CloseNow()
+			defer hangUp(socket)
 			message, _ := socket.Writer(r.Context(), websocket.MessageBinary)
 			_, _ = message.Write(make([]byte, 10))
 			// The pong flushes the unfinished message.
@@ -44,7 +44,7 @@ func TestACutInsideAMessageIsNoMessageToTheClient(t *testing.T) {
 	defer server.Close()
 	socket, _, err := websocket.Dial(t.Context(), server.URL, &websocket.DialOptions{HTTPClient: httpClient(&http.Transport{})}) //nolint:bodyclose // Dial closes it.
 	must(t, err)
-	defer socket.CloseNow()
+	defer hangUp(socket)
 	go func() { _ = socket.Ping(t.Context()) }()
 	_, message, err := socket.Reader(t.Context())
 	must(t, err)

@@ -42,9 +42,13 @@ func (l *link) lost(err error) error {
 	if isFinal(err) {
 		return err
 	}
-	what := "lost the connection to the gateway at " + l.client.Address
+	name := "the gateway"
+	if !l.client.local {
+		name += " at " + l.client.Address
+	}
+	what := "lost the connection to " + name
 	if websocket.CloseStatus(err) == websocket.StatusGoingAway {
-		what = "the gateway at " + l.client.Address + " was stopped"
+		what = name + " was stopped"
 	}
 	if !l.first.Options.Interactive {
 		what += ". The message was not sent again"
@@ -63,7 +67,7 @@ func (l *link) use(socket *websocket.Conn) error {
 	defer stop()
 	helpers.Go(func() {
 		<-ctx.Done()
-		socket.CloseNow()
+		hangUp(socket)
 	})
 	// A failed write is left for the reader to find, after all that has arrived.
 	helpers.Go(func() { _ = l.send(ctx, socket) })

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,8 @@ func newGatewayStopCommand() *cobra.Command {
 
 // printStatus writes once, so that a script that waits for any line has them all.
 func printStatus(out io.Writer, status gateway.Status, token string) {
-	text := fmt.Sprintf("The gateway of freegent %s is running.\n", status.Release)
+	var text strings.Builder
+	fmt.Fprintf(&text, "The gateway of freegent %s is running.\n", status.Release)
 	for _, row := range [][2]string{
 		{"pid", strconv.Itoa(status.Pid)},
 		{"since", status.Started.Local().Format(time.DateTime)},
@@ -68,8 +70,8 @@ func printStatus(out io.Writer, status gateway.Status, token string) {
 		{"token", token},
 	} {
 		if row[1] != "" {
-			text += fmt.Sprintf("  %-16s %s\n", row[0], row[1])
+			fmt.Fprintf(&text, "  %-16s %s\n", row[0], row[1])
 		}
 	}
-	fmt.Fprint(out, style.Clean(text))
+	fmt.Fprint(out, style.Clean(text.String()))
 }

@@ -108,7 +108,7 @@ func stream(b *testing.B, stall bool) {
 			Subprotocols: []string{"freegent.v1"}, HTTPHeader: http.Header{"Authorization": {"Bearer " + g.Token}},
 		})
 		must(b, err)
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		for _, message := range []string{`{"options":{}}`, `{"id":1,"command":{"name":"send","text":"flood the stalled client"}}`} {
 			must(b, socket.Write(b.Context(), websocket.MessageText, []byte(message)))
 		}
