@@ -24,7 +24,7 @@ run: build
 # The scenarios run the binary, which the test cache knows nothing about.
 test: build
 	FREEGENT_TEST_BINARY='$(BINARY)' $(GO) test -count=1 -timeout 20m ./...
-	FREEGENT_TEST_BINARY='$(BINARY)' FREEGENT_TEST_GATEWAY=1 $(GO) test -count=1 -timeout 20m ./cmd/scenarios/screen
+	FREEGENT_TEST_BINARY='$(BINARY)' FREEGENT_TEST_GATEWAY=1 $(GO) test -count=1 -timeout 20m ./cmd/scenarios/screen ./cmd/scenarios/windows
 
 test-race:
 	CGO_ENABLED=1 $(GO) build -race -o '$(BINARY)-race' ./cmd/freegent

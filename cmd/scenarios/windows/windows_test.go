@@ -112,6 +112,9 @@ func TestClosingAndQuittingAskWhileAWindowWorks(t *testing.T) {
 }
 
 func TestDetachingNeedsAnEngineThatLasts(t *testing.T) {
+	if harness.ThroughGateway() {
+		t.Skip("a gateway lasts")
+	}
 	_, s, _ := open(t, harness.Options{})
 	s.Submit("/detach")
 	s.WaitFor("freegent attach")
