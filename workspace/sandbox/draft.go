@@ -21,6 +21,9 @@ var gitVerbs = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\bgit\b[^|;&\n]*?\s(checkout|switch|branch|submodule|worktree|config|remote|init|clone)\b`)
 })
 
+// copiers would put a link to a draft in their copy of the project.
+var copiers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s;&|(])(cp|rsync|tar|zip)\s`) })
+
 // runsGit reports whether a command names one of verbs, which are among gitVerbs.
 func runsGit(command, verbs string) bool {
 	if !strings.Contains(command, "git") {
@@ -43,7 +46,7 @@ func (s *sweeper) draftConfigs(command string, view *helper.View) (after func())
 	if s.madeRepository.Load() {
 		own = filepath.Join(view.Root, ".git")
 	}
-	if !runsGit(command, "checkout switch branch submodule worktree") && (own == "" || !runsGit(command, "config remote init")) {
+	if !runsGit(command, "checkout switch branch submodule worktree") && (own == "" || !runsGit(command, "config remote init")) || copiers().MatchString(command) {
 		return func() {}
 	}
 	temp, _ := s.policy.TempDir() // It exists, as the bounds have been made.
@@ -55,7 +58,7 @@ func (s *sweeper) draftConfigs(command string, view *helper.View) (after func())
 	view.StandIns = map[string]string{}
 	drafts := map[string]policy.ConfigChange{}
 	for i, path := range view.Guarded {
-		if !isGitConfig(path) {
+		if !isGitConfig(path) || !policy.WithinAny(path, view.Writable) || s.policy.Hidden(path) {
 			continue
 		}
 		draft := filepath.Join(copies, strconv.Itoa(i))

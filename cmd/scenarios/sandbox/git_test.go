@@ -48,6 +48,23 @@ func TestEverydayGitAsksNothing(t *testing.T) {
 	})
 }
 
+func TestACopyOfTheRepositoryHasARealConfig(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.repository()
+	m.play("", works("git branch old && cp -R .git backup && test ! -L backup/config"))
+	m.WantFile("backup/config", m.Read(".git/config"))
+}
+
+func TestAHiddenRepositoryStaysHiddenFromGit(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.need("git")
+	m.Dir = m.Home
+	m.Sh("git init -q .password-store && git -C .password-store config user.name dummy-credential")
+	m.play("--yes", works(`git branch; grep -r dummy-cred "$TMPDIR" .password-store; true`).without("dummy-credential"))
+}
+
 func TestARepositoryIsSetUpInSteps(t *testing.T) {
 	asEachUser(t, func(m *machine) {
 		m.need("git")
