@@ -40,7 +40,7 @@ func (n *node) property(name string) string {
 }
 
 type frameTree struct {
-	Frame       struct{ ID, LoaderID, SecurityOrigin string }
+	Frame       struct{ ID, LoaderID, URL, SecurityOrigin string }
 	ChildFrames []frameTree
 }
 
@@ -69,7 +69,8 @@ func (t tab) outline(ctx context.Context) (*outline, error) {
 	o := &outline{document: top.Frame.LoaderID, elements: map[int]bool{}}
 	for frames := []frameTree{top}; len(frames) > 0; frames = frames[1:] {
 		frame, isTop := frames[0].Frame, frames[0].Frame.ID == top.Frame.ID
-		if !isTop && frame.SecurityOrigin != t.Origin {
+		// An about: frame holds what its parent put there.
+		if !isTop && frame.SecurityOrigin != t.Origin && !strings.HasPrefix(frame.URL, "about:") {
 			continue // the user has not shared that site
 		}
 		var result struct{ Nodes []*node }
@@ -118,7 +119,7 @@ func (o *outline) add(nodes map[string]*node, n *node, said string) {
 	case n.Element != 0 && role != "RootWebArea" && (n.property("focusable") == "true" || isOneOf(role, "button link checkbox radio switch tab menuitem option textbox combobox")):
 		o.elements[n.Element] = true
 		o.line(n.describe())
-		said = name + " " + n.Value.String()
+		said = strings.TrimSpace(name + " " + n.Value.String())
 	case !inline:
 		o.open = false
 	}

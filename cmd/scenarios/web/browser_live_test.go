@@ -79,7 +79,6 @@ func TestLiveTheAgentUsesSharedTabsAndNoOthers(t *testing.T) {
 	screen.WaitFor("Let the agent use " + bank.URL)
 	screen.Press("Down", "Down", "Enter")
 	screen.WaitFor("Done.", "screenshot.png")
-	t.Log(p.Request(4).Last().Text, screen)
 	wantResult(t, p, 2, "The shop")
 	wantResult(t, p, 3, "# Teapots\nOnly three left.", "| Large | 12", "Free delivery", `textbox "Name" = "nobody"`)
 	wantResult(t, p, 4, "In the basket")

@@ -51,6 +51,7 @@ func startChromium(t *testing.T, p *harness.Project, folder string) *chromium {
 	var loaded struct{ ID string }
 	c.do("", "Extensions.loadUnpacked", args{"path": p.Path(browserHome + "/extension")}, &loaded)
 	c.extension = loaded.ID
+	harness.Eventually(t, "the extension to start", func() bool { return c.inExtension("chrome.action.onClicked.hasListeners()") == true })
 	return c
 }
 
