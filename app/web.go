@@ -12,7 +12,10 @@ import (
 
 // webTools returns fetch, and the tools beside it that can be used now.
 func (t *task) webTools(k *kit) []tools.Tool {
-	fetcher := web.Fetcher{Policy: t.bounds.policy, Runner: t.runner, Secret: t.secretFor, UserAgent: "freegent/" + protocol.Release}
+	fetcher := web.Fetcher{
+		Policy: t.bounds.policy, OwnServer: t.bounds.sandbox.Serves, Runner: t.runner,
+		Secret: t.secretFor, UserAgent: "freegent/" + protocol.Release,
+	}
 	all := []tools.Tool{fetcher.Tool()}
 	stored, err := t.storedSecrets()
 	if err != nil {

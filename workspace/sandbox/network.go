@@ -139,3 +139,10 @@ func (n *network) close() {
 		n.proxy.Close()
 	}
 }
+
+// Serves reports whether a port on the user's loopback leads to a server that a command started.
+func (s *Sandbox) Serves(port int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.confined != nil && s.confined.network.forwardsTo(port)
+}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strconv"
 	"sync"
 	"time"
 
@@ -36,6 +37,8 @@ type Policy interface {
 // Fetcher makes one session's requests.
 type Fetcher struct {
 	Policy Policy
+	// OwnServer reports whether a local port leads to one of the session's commands, and so needs no yes.
+	OwnServer func(port int) bool
 	// Runner has the masker, and keeps the rest of a long page.
 	Runner *tools.Runner
 	// Secret returns a value for {{secret:NAME}}, if it may go to that address.
@@ -140,6 +143,9 @@ func (f Fetcher) newVisit(r *request) *visit {
 	allow := func(_ context.Context, kind policy.Kind, target string) error {
 		request := policy.Request{Kind: kind, Target: target}
 		if _, allowed := v.allowed.Load(request); allowed || f.Policy.Granted(request) {
+			return nil
+		}
+		if port, _ := strconv.Atoi(target); kind == policy.Port && f.OwnServer(port) {
 			return nil
 		}
 		return unasked{request}

@@ -51,7 +51,8 @@ func newFetcher(t *testing.T, u *user) Fetcher {
 	masker.AddStored(secrets.Stored{Name: "KEY", Value: value})
 	return Fetcher{
 		Policy: u, Runner: &tools.Runner{Secrets: masker, SpillFolder: func() (string, error) { return folder, nil }},
-		Secret: func(string, *url.URL) (string, error) { return value, nil },
+		OwnServer: func(int) bool { return false },
+		Secret:    func(string, *url.URL) (string, error) { return value, nil },
 	}
 }
 

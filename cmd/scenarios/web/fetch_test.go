@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -60,4 +61,19 @@ func TestWithoutAScreenFetchNeedsAGrant(t *testing.T) {
 	if got := docs.requests(); len(got) != 1 {
 		t.Errorf("the server got %q", got)
 	}
+}
+
+func TestTheAgentsOwnServerNeedsNoGrant(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("python3"); err != nil || len(harness.SandboxFlags()) > 0 {
+		t.Skip("needs python3 and the full sandbox")
+	}
+	const serve = `python3 -uc 'import http.server as h; s = h.HTTPServer(("127.0.0.1", 0), h.SimpleHTTPRequestHandler); open("port", "w").write(str(s.server_port)); s.serve_forever()'`
+	p := harness.New(t, call("shell", args{"command": serve, "background": true}), call("shell", args{"command": "until test -s port; do sleep 0.01; done"}))
+	p.Model.Add(mockmodel.Func(func(mockmodel.Request) mockmodel.Reply {
+		return call("fetch", args{"url": "127.0.0.1:" + p.Read("port") + "/page.html"})
+	}), done)
+	p.Write("page.html", "<h2>Mine</h2>")
+	p.Agent("-m", "go").WantExit(0)
+	wantResult(t, p, 3, "## Mine")
 }
