@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -90,6 +91,9 @@ func storeSecret(command *cobra.Command, store secrets.Store, name string, hosts
 	return nil
 }
 
+// terminalLine is where x/term silently stops taking characters.
+const terminalLine = 4096
+
 // readSecret takes a line from the terminal without showing it, or else all of standard input.
 func readSecret(ctx context.Context, prompt string) (string, error) {
 	read := func() (string, error) {
@@ -111,6 +115,8 @@ func readSecret(ctx context.Context, prompt string) (string, error) {
 			if errors.Is(err, io.EOF) {
 				fmt.Fprint(os.Stderr, "\r\n")
 				err = errors.New("cancelled: nothing was stored")
+			} else if utf8.RuneCountInString(value) >= terminalLine {
+				err = protocol.Usagef("the value is too long for this prompt, so nothing was stored: pass it on standard input")
 			}
 			return value, err
 		}
