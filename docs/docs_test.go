@@ -43,6 +43,7 @@ func TestSearchPutsTheRightSectionFirst(t *testing.T) {
 		"how do I rebind keys":     "## keys: Rebinding",
 		"sandbox is partial":       "## troubleshooting: The sandbox is partial",
 		"key refused":              "## troubleshooting: The key is refused",
+		"rate limit":               "## troubleshooting: It waits",
 		"wsl":                      "## install: Windows",
 		"SHELL completions in zsh": "## install: Shell completion",
 	} {

@@ -12,6 +12,7 @@ import (
 
 	"freegent/app/config"
 	"freegent/app/models"
+	"freegent/app/secrets"
 	"freegent/providers"
 	"freegent/providers/wire"
 )
@@ -39,6 +40,10 @@ func (d *Doctor) keys(context.Context) (findings []Finding) {
 		default:
 			set = append(set, variable+" in "+place(key))
 		}
+	}
+	store := secrets.Store{Folder: d.Config.Folders.Data}
+	if _, err := store.List(); err != nil {
+		note(Finding{Level: Warning, Text: err.Error(), Cure: "Put that right, or move " + store.Path() + " away and store the secrets again."})
 	}
 	if len(set) > 0 {
 		findings = slices.Insert(findings, 0, Finef("%s", strings.Join(set, "; ")))

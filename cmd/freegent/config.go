@@ -98,12 +98,13 @@ func setSetting(command *cobra.Command, doctor *setup.Doctor, args []string) err
 			return protocol.Usagef("put %s before the key; if it belongs to the value, quote the whole value", name)
 		}
 	}
-	if _, _, err := config.Describe(key, ""); err == nil && doctor.Options.Config != "" {
+	value := config.JoinWords(key, words)
+	if _, _, err := config.Describe(key, value); err == nil && doctor.Options.Config != "" {
 		if err := doctor.Config.Create(); err != nil {
 			return err
 		}
 	}
-	entry, err := doctor.Set(key, config.JoinWords(key, words))
+	entry, err := doctor.Set(key, value)
 	if err != nil {
 		return protocol.Usagef("%v", cmp.Or(unusable(doctor.Config), err))
 	}

@@ -83,10 +83,11 @@ func flagValue(command *cobra.Command, name string) string {
 func usageArgs(check cobra.PositionalArgs) cobra.PositionalArgs {
 	return func(command *cobra.Command, args []string) error {
 		if err := check(command, args); err != nil {
-			if len(args) > 0 {
-				if near := command.SuggestionsFor(args[0]); len(near) > 0 {
-					return protocol.Usagef("%v: did you mean `%s %s`?", err, command.CommandPath(), near[0])
-				}
+			if len(args) == 0 {
+				return protocol.Usagef("an argument is missing: %s %s", command.Parent().CommandPath(), command.Use)
+			}
+			if near := command.SuggestionsFor(args[0]); len(near) > 0 {
+				return protocol.Usagef("%v: did you mean `%s %s`?", err, command.CommandPath(), near[0])
 			}
 			return protocol.Usagef("%v: see `%s --help`", err, command.CommandPath())
 		}

@@ -70,17 +70,20 @@ func ensureModel(command *cobra.Command, doctor *setup.Doctor) error {
 		if !setup.HasFault(findings) {
 			return nil
 		}
-		failure := &protocol.Error{Kind: protocol.ErrorFailed, Message: "the assistant needs a model that answers."}
+		failure := &protocol.Error{Kind: protocol.ErrorFailed, Message: "the assistant needs a model that answers:"}
+		why := "The assistant needs a model that answers."
 		for _, finding := range findings {
 			failure.Message += fmt.Sprintf("\n%s\n  %s", finding.Text, finding.Cure)
 			if finding.Usage {
 				failure.Kind = protocol.ErrorUsage
+			} else {
+				why += "\n" + finding.Text
 			}
 		}
 		if configured || !terminal.Available() {
 			return failure
 		}
-		if saved, err := configure(command, doctor, failure.Message); err != nil {
+		if saved, err := configure(command, doctor, why); err != nil {
 			return err
 		} else if !saved {
 			return failure

@@ -1,6 +1,8 @@
 package setup
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -109,4 +111,35 @@ func TestCompletionKnowsTheUsersOwnThingsWithoutAskingAServer(t *testing.T) {
 		t.Error("completion asked the server")
 	}
 	p.Run("completion", "tcsh").WantExit(2).WantStderr("bash, zsh")
+}
+
+func TestEachShellCompletesAModelsNameAsOneWord(t *testing.T) {
+	for shell, c := range map[string]struct{ flag, load string }{
+		"bash": {"--norc", `eval "$(freegent completion bash)"`},
+		"zsh":  {"-f", "autoload -U compinit; compinit -D -u; source <(freegent completion zsh)"},
+		"fish": {"-N", "freegent completion fish | source"},
+	} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skipf("%s is not installed", shell)
+			}
+			p := withLab(t, "", "")
+			p.Run("config", "set", "models", "lab|qwen:7b", "lab|qwen:32b", "lab|mock-model").WantExit(0)
+			p.Write("other.toml", "")
+			must(t, os.Symlink(harness.Binary(t), p.Path("~/freegent")))
+			p.Setenv("PATH", p.Home+":"+os.Getenv("PATH"))
+			terminal := harness.StartTerminal(t, p.Command(shell, c.flag), harness.Options{Columns: 200})
+			terminal.Submit(c.load + "; echo load'ed'")
+			terminal.WaitFor("loaded")
+			terminal.Type("freegent --model la\t")
+			terminal.WaitFor(`--model lab\|`)
+			// After a part, zsh and fish may show a list, and another Tab would walk through it.
+			terminal.Type("\x15freegent --model lab\\|qwen:3\t")
+			terminal.WaitFor(`--model lab\|qwen:32b`)
+			terminal.Type("--role=cod\t")
+			terminal.WaitFor("--role=coder")
+			terminal.Type("--config oth\t")
+			terminal.WaitFor("--config other.toml")
+		})
+	}
 }
