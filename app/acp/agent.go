@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -34,6 +36,7 @@ func Serve(ctx context.Context, engine protocol.Engine, options protocol.Options
 	// The first request may arrive before the connection is returned.
 	a.mu.Lock()
 	a.editor = sdk.NewAgentSideConnection(a, output, reader)
+	a.editor.SetLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	a.mu.Unlock()
 	select {
 	case <-ctx.Done():

@@ -66,10 +66,7 @@ func (s *session) listChoices(ctx context.Context, status *protocol.Status) *cho
 }
 
 func (s *session) showChoices(ctx context.Context, status *protocol.Status) {
-	now := s.listChoices(ctx, status)
-	if before := s.choices.Swap(now); before.role.current != now.role.current {
-		s.send(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(status.Role)}})
-	}
+	s.choices.Store(s.listChoices(ctx, status))
 	s.send(sdk.SessionUpdate{ConfigOptionUpdate: &sdk.SessionConfigOptionUpdate{ConfigOptions: s.configOptions()}})
 }
 

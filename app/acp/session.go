@@ -190,6 +190,9 @@ func (s *session) follow(ctx context.Context, now *protocol.Status) {
 	if !now.WaitingUntil.IsZero() && !now.WaitingUntil.Equal(before.WaitingUntil) {
 		s.transcript.remark(fmt.Sprintf("Asking again at %s: %s.", now.WaitingUntil.Local().Format(time.TimeOnly), now.Activity))
 	}
+	if now.Role != before.Role {
+		s.send(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(now.Role)}})
+	}
 	if now.Role != before.Role || now.Model != before.Model || now.Effort != before.Effort {
 		s.showChoices(context.WithoutCancel(ctx), now)
 	}

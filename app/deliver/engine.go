@@ -98,8 +98,8 @@ func (c *conn) Next(ctx context.Context) ([]protocol.Event, error) {
 		if event.Status != nil {
 			c.status = *event.Status
 		}
-		// The screen has said why an unfinished turn has no reply.
-		if turn := event.Turn; turn != nil && !turn.Stopped && turn.Error == nil && strings.TrimSpace(turn.Final) != "" {
+		// The screen has said why an unfinished turn has no reply, and a sub-task's is for its parent.
+		if turn := event.Turn; turn != nil && c.status.Parent == "" && !turn.Stopped && turn.Error == nil && strings.TrimSpace(turn.Final) != "" {
 			c.deliver(turn)
 		}
 	}

@@ -14,7 +14,7 @@ func whatsApp() service {
 		name: whatsAppName, url: "https://graph.facebook.com/v24.0", tokenVariable: "WHATSAPP_ACCESS_TOKEN",
 		// Meta says "characters". No way of counting those gives more than UTF-16 does.
 		limit: 4096, size: utf16Units,
-		targets: "a number with its country code, such as +15555550123, or group:ID", parse: parseWhatsApp, send: sendWhatsApp,
+		targets: "a number with + and its country code, such as +15555550123, or group:ID", parse: parseWhatsApp, send: sendWhatsApp,
 	}
 }
 
@@ -22,9 +22,9 @@ func parseWhatsApp(text string) (Target, bool) {
 	if id, ok := strings.CutPrefix(text, "group:"); ok {
 		return Target{ID: id, Group: true}, id != ""
 	}
-	number := strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", ".", "").Replace(strings.TrimPrefix(text, "+"))
-	// Without the plus, WhatsApp puts the sender's country code in front.
-	return Target{ID: "+" + number}, consistsOf(number, digits) && number[0] != '0' && len(number) >= 7 && len(number) <= 15 && text[0] != '-'
+	// Without the plus it may be a national number, which abroad is a stranger's.
+	number, international := strings.CutPrefix(strings.NewReplacer(" ", "", "-", "", "(", "", ")", "", ".", "").Replace(text), "+")
+	return Target{ID: "+" + number}, international && consistsOf(number, digits) && number[0] != '0' && len(number) >= 7 && len(number) <= 15
 }
 
 func sendWhatsApp(ctx context.Context, r *Route, part message) (string, error) {

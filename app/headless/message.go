@@ -43,7 +43,7 @@ func ReadMessage(ctx context.Context, path string) (string, error) {
 	if err := CheckMessage(text, source); err != nil {
 		return "", err
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), nil
 }
 
 // readText stops one byte past the limit.
@@ -64,7 +64,9 @@ func CheckMessage(text, source string) error {
 	switch {
 	case len(text) > protocol.MaxMessage:
 		return protocol.Usagef("the message from %s is over %d MiB: put the text in the workspace, and name the file in a shorter message", source, protocol.MaxMessage>>20)
-	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
+	case strings.Contains(text, "\x00"):
+		return protocol.Usagef("the message from %s has NUL bytes, as binary data and UTF-16 without a byte order mark do: save it as UTF-8 text", source)
+	case !utf8.ValidString(text):
 		return protocol.Usagef("the message from %s is not UTF-8 text: save it as UTF-8", source)
 	case strings.TrimSpace(text) == "":
 		return protocol.Usagef("the message from %s is empty", source)

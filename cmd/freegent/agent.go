@@ -45,7 +45,7 @@ func (a *agentRun) command(use, short string) *cobra.Command {
 	flags := command.Flags()
 	flags.StringP("message", "m", "", "send `TEXT`")
 	flags.String("message-file", "", "send the text in `FILE`, or with - standard input")
-	flags.StringVar(&a.options.Verbose, "verbose", "", "`on|off`: show tool calls on standard error; stays with the session")
+	flags.StringVar(&a.options.Verbose, "verbose", "", "show tool calls on standard error, `on|off`; stays with the session")
 	flags.String("timeout", "", "stop after `SECONDS`, with exit status 124 (default: no limit)")
 	flags.BoolVar(&a.output.json, "json", false, "print one JSON object, whatever the outcome")
 	flags.BoolVar(&a.output.events, "events", false, "print the events as JSON lines, in place of the reply")

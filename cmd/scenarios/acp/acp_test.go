@@ -123,6 +123,28 @@ func TestCancellingAReplyACommandAndAQuestion(t *testing.T) {
 	}
 }
 
+func TestANewPromptTakesOverFromARunningOne(t *testing.T) {
+	t.Parallel()
+	gate := NewGate()
+	e := openEditor(t, harness.New(t, Hold(gate), Text("The second.")))
+	e.startPrompt(text("one"))
+	harness.Await(t, "the request", gate.Reached())
+	want(t, e.prompt("two"), "The second.")
+	harness.Await(t, "the first request's end", gate.Abandoned())
+}
+
+func TestTrustIsAskedForWithTheFirstPrompt(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t, Call("write", Args{"path": "a.txt", "content": "a"}), Text("ok"))
+	p.Write(".freegent/config.toml", "check = \"touch checked\"\n")
+	e := openEditor(t, p)
+	e.answers = []string{"Yes, trust it"}
+	e.prompt("go")
+	if p.WantFile("checked", ""); e.asked[0].Options[0].Kind != "reject_once" || e.asked[0].Options[1].Kind != "allow_always" {
+		t.Errorf("asked %+v", e.asked)
+	}
+}
+
 func TestAPromptCarriesImagesAndResources(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, Text("Seen."))
@@ -147,6 +169,7 @@ func TestRolesOptionsAndSlashCommands(t *testing.T) {
 	e.until(func() bool { return strings.Contains(e.raw("available_commands_update"), `"name":"rewind"`) })
 	want(t, e.call("session/set_mode", object{"modeId": "nobody"}), "-32602")
 	want(t, e.call("session/set_mode", object{"modeId": "reviewer"}), "{}")
+	want(t, e.raw("current_mode_update"), `"currentModeId":"reviewer"`)
 	want(t, e.call("session/set_config_option", object{"configId": "effort", "value": "high"}), `"currentValue":"high"`, `"currentValue":"reviewer"`)
 	if e.prompt("look"); slices.Contains(p.Request(1).Tools, "write") {
 		t.Error("the reviewer can write")

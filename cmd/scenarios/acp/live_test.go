@@ -20,7 +20,7 @@ func TestLiveOfficialClient(t *testing.T) {
 		t.Skip("needs npm")
 	}
 	folder := t.TempDir()
-	install := exec.Command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, "@agentclientprotocol/sdk")
+	install := exec.Command("npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", "--prefix", folder, "@agentclientprotocol/sdk@2")
 	if output, err := install.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

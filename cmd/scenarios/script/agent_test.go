@@ -44,7 +44,7 @@ func TestAMessageReadsTheSameHoweverItWasSaved(t *testing.T) {
 	const clean, windows = "héllo 😀\nworld", "héllo 😀\r\nworld"
 	little, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	big, _ := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(windows)
-	for _, saved := range []string{clean, "\ufeff" + windows, little, big} {
+	for _, saved := range []string{clean, "\ufeff" + windows, little, big, "héllo 😀\rworld"} {
 		p.Write("message.txt", saved)
 		p.Agent("--message-file", "message.txt").WantExit(0)
 	}
@@ -78,6 +78,7 @@ func TestWrongUseIsNamedInJSONToo(t *testing.T) {
 		"agent:AGENT:KEY":        {"-m", "hi", "--session-key", "agent:ops"},
 		"but --agent names":      {"-m", "hi", "--session-key", "agent:ops:x", "--agent", "main"},
 		`no session "abc"`:       {"-m", "hi", "--session-id", "abc"},
+		"country code":           {"-m", "hi", "--to", "555 555 0123"},
 		"without --deliver":      {"-m", "hi", "--reply-to", "#a"},
 		"no --resume":            {"exec", "hi", "--resume"},
 		"in quotes":              {"exec", "two", "words"},

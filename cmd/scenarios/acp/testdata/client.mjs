@@ -2,26 +2,28 @@
 // arguments, allows what is asked once, loads the session again, and prints what it saw.
 import { spawn } from "node:child_process";
 import { Readable, Writable } from "node:stream";
-import * as acp from "@agentclientprotocol/sdk";
+import { PROTOCOL_VERSION, client, methods, ndJsonStream } from "@agentclientprotocol/sdk";
 
-const agent = spawn(process.argv[2], process.argv.slice(3), { stdio: ["pipe", "pipe", "inherit"] });
+const program = spawn(process.argv[2], process.argv.slice(3), { stdio: ["pipe", "pipe", "inherit"] });
+const closed = new Promise((resolve) => program.on("close", resolve));
 const seen = { updates: [], asked: [] };
-const editor = {
-  async sessionUpdate({ update }) {
-    seen.updates.push(update);
-  },
-  async requestPermission({ toolCall, options }) {
-    seen.asked.push(toolCall.title);
-    return { outcome: { outcome: "selected", optionId: options.find((option) => option.kind === "allow_once").optionId } };
-  },
-};
-const connection = new acp.ClientSideConnection(() => editor, acp.ndJsonStream(Writable.toWeb(agent.stdin), Readable.toWeb(agent.stdout)));
 
-await connection.initialize({ protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: {} });
-const place = { cwd: process.cwd(), mcpServers: [] };
-const { sessionId } = await connection.newSession(place);
-await connection.setSessionMode({ sessionId, modeId: "coder" });
-seen.stopReason = (await connection.prompt({ sessionId, prompt: [{ type: "text", text: "Greet the world" }] })).stopReason;
-await connection.loadSession({ sessionId, ...place });
-agent.stdin.end();
-agent.on("close", (status) => console.log(JSON.stringify({ ...seen, status })));
+await client({ name: "test" })
+  .onNotification(methods.client.session.update, ({ params }) => {
+    seen.updates.push(params.update);
+  })
+  .onRequest(methods.client.session.requestPermission, ({ params }) => {
+    seen.asked.push(params.toolCall.title);
+    return { outcome: { outcome: "selected", optionId: params.options.find((option) => option.kind === "allow_once").optionId } };
+  })
+  .connectWith(ndJsonStream(Writable.toWeb(program.stdin), Readable.toWeb(program.stdout)), async (agent) => {
+    const { session } = methods.agent;
+    const place = { cwd: process.cwd(), mcpServers: [] };
+    await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+    const { sessionId } = await agent.request(session.new, place);
+    await agent.request(session.setMode, { sessionId, modeId: "coder" });
+    seen.stopReason = (await agent.request(session.prompt, { sessionId, prompt: [{ type: "text", text: "Greet the world" }] })).stopReason;
+    await agent.request(session.load, { sessionId, ...place });
+  });
+program.stdin.end();
+console.log(JSON.stringify({ status: await closed, ...seen }));
