@@ -39,7 +39,7 @@ linters:
         user-files:
           list-mode: lax
           files: ["**/app/config/**", "**/app/secrets/**", "**/roles/**", "!$test"]
-          allow: [freegent/workspace$]
+          allow: [freegent/workspace$, freegent/app/config/tomlscan]
           deny:
             - pkg: freegent/
         panels:

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"freegent/app/config/tomlscan"
 )
 
 const (
@@ -36,6 +38,9 @@ type Step struct {
 }
 
 func parseWorkflow(name, text string, roles *Set) (Workflow, error) {
+	if line := tomlscan.TooDeep(text); line > 0 {
+		return Workflow{}, faultAt(line, "keys or brackets are nested too deeply")
+	}
 	var file struct {
 		Name, Description string
 		Step, Steps       []struct {

@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/BurntSushi/toml"
+
+	"freegent/app/config/tomlscan"
 )
 
 // Problem is something wrong in a file of the user's.
@@ -69,7 +71,7 @@ func (d *document) err() (err error) {
 }
 
 func parseTree(file, text string) (map[string]any, *Problem) {
-	if line := tooDeep(text); line > 0 {
+	if line := tomlscan.TooDeep(text); line > 0 {
 		return nil, &Problem{file, line, "keys or brackets are nested too deeply"}
 	}
 	tree := map[string]any{}
