@@ -16,6 +16,7 @@ import (
 	"freegent/app/protocol"
 	"freegent/app/secrets"
 	"freegent/workspace/mcp"
+	"freegent/workspace/policy"
 	"freegent/workspace/tools"
 )
 
@@ -135,8 +136,5 @@ func (t *task) approveServerTool(ctx context.Context, tool string, args json.Raw
 	if json.Indent(&detail, args, "", "  ") != nil {
 		detail.Write(args)
 	}
-	return t.consent(ctx, consent{
-		act: "call " + tool, why: "which is not declared read-only", always: "Yes, this tool for this session",
-		question: fmt.Sprintf("The agent wants to call %s, which may change things outside the sandbox.", tool), detail: detail.String(),
-	})
+	return t.bounds.policy.Allow(ctx, policy.Request{Kind: policy.Tool, Target: tool, Command: detail.String()})
 }

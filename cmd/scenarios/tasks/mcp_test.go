@@ -126,3 +126,22 @@ func TestServerWith200ToolsDoesNotFloodThePrompt(t *testing.T) {
 	wantIn(t, p.Request(2).Last().Text, "Does extra137")
 	wantIn(t, p.Request(3).Last().Text, "number 137")
 }
+
+func TestServerToolCanBeApprovedForGood(t *testing.T) {
+	t.Parallel()
+	p := withServer(t, harness.New(t, serverCall("change"), Text("Refused."), serverCall("change"), Text("Done."), serverCall("change"), Text("Again.")), 0)
+	screen := p.Screen()
+	screen.Submit("one")
+	screen.WaitFor("mcp__s__change", "Always in this project")
+	screen.Press("Down", "Up", "5")
+	screen.WaitFor("Refused.")
+	p.WantNoFile("changed")
+	screen.WaitUntilIdle()
+	screen.Submit("two")
+	screen.WaitFor("Always in this project")
+	screen.Press("Down", "Up", "3")
+	screen.WaitFor("Done.")
+	p.Sh("rm changed")
+	p.Agent("-m", "three").WantExit(0)
+	p.WantFile("changed", "")
+}
