@@ -54,6 +54,7 @@ func (t *task) equip() (err error) {
 	k.system = llms.TextParts(llms.ChatMessageTypeSystem, t.systemPrompt(k.role))
 	k.tools = slices.DeleteFunc(t.ownTools(set, k), func(tool tools.Tool) bool { return !k.allows(tool.Name) })
 	k.tools = append(k.tools, t.serverTools(k)...)
+	k.limitShell()
 	if t.kit.Store(k.indexed()); t.stepRole.Load() == nil {
 		t.ownKit = k
 	}

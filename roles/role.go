@@ -24,6 +24,8 @@ type Role struct {
 	Repository bool
 
 	denied []string
+	// commands are the patterns that the shell is limited to, if it is.
+	commands []string
 	// overrides is the role that a repository's role replaces, whose limits still hold.
 	overrides *Role
 }
@@ -37,6 +39,21 @@ func (r Role) Allows(tool string) bool {
 		return false
 	}
 	return r.Tools == nil || names(r.Tools, tool)
+}
+
+// Commands returns the patterns, such as "git diff:*", of the only commands that
+// the role may run. It is nil for a role whose shell has no such limit.
+func (r Role) Commands() []string {
+	if r.commands == nil && r.overrides != nil {
+		return r.overrides.Commands()
+	}
+	return r.commands
+}
+
+// AllowsCommand reports whether the role may run one program with its arguments.
+func (r Role) AllowsCommand(call string) bool {
+	return (r.commands == nil || slices.ContainsFunc(r.commands, func(pattern string) bool { return matchCommand(pattern, call) })) &&
+		(r.overrides == nil || r.overrides.AllowsCommand(call))
 }
 
 // within returns the role with the limits of the one that it replaces.
@@ -80,6 +97,7 @@ func (r *Role) readLimits(doc document) (err error) {
 	if r.Tools, r.denied, err = toolLimits(doc.field("tools", "tool", "allowedtools")); err != nil {
 		return err
 	}
+	r.Tools, r.commands = splitCommands(r.Tools)
 	excluded, _, err := toolLimits(doc.field("disallowedtools"))
 	if err != nil {
 		return err

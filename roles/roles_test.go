@@ -236,3 +236,21 @@ func BenchmarkTurnStart(b *testing.B) {
 		Instructions(root, root)
 	}
 }
+
+func TestCommandPatternsLimitTheShell(t *testing.T) {
+	calls := []string{"git diff", "git diff HEAD", "git difftool", "git status", "git status -s", "npm run test:unit", "rm x"}
+	for tools, want := range map[string][]string{
+		"Read, Bash(git diff:*), Bash(git  status)": {"git diff", "git diff HEAD", "git status"},
+		"[Read, 'Bash(git diff *, npm run test*)']": {"git diff", "git diff HEAD", "npm run test:unit"},
+		"\n  - Bash(git * -s)\n  - Read # not bash": {"git status -s"},
+		"Bash(git diff:*), Bash":                    calls,
+		"Bash(*)":                                   calls,
+		"Read(src/**), Bash":                        calls,
+	} {
+		role, _ := loadOne(t, "x.md", "---\ntools: "+tools+"\n---\nDo it.").Role("x")
+		got := slices.DeleteFunc(slices.Clone(calls), func(call string) bool { return !role.AllowsCommand(call) })
+		if !slices.Equal(got, want) || !role.Allows("shell") {
+			t.Errorf("%q allows %q", tools, got)
+		}
+	}
+}

@@ -1,10 +1,12 @@
 package roles
 
 import (
+	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -20,8 +22,9 @@ func toolLimits(f *field) (allowed, denied []string, err error) {
 	}
 	node, err := f.node()
 	if err != nil {
-		if bare := appendTools([]string{}, f.raw); !strings.ContainsAny(strings.Join(bare, ""), `[]{}:"'`) {
-			return bare, nil, nil // only what was in brackets upset YAML
+		listed := appendTools([]string{}, f.raw)
+		if bare, _ := splitCommands(listed); !strings.ContainsAny(strings.Join(bare, ""), `[]{}:"'`) {
+			return listed, nil, nil // only what was in brackets upset YAML
 		}
 		return nil, nil, err
 	}
@@ -55,29 +58,55 @@ func switchedTools(table *yaml.Node) (allowed, denied []string, err error) {
 	return nil, denied, nil
 }
 
-// appendTools adds the tools that text names, without what follows a name in
-// brackets, as in Bash(git diff:*).
+// toolEntry matches a name, and what follows it in brackets, as in Bash(git diff:*).
+var toolEntry = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([^\s,;()]+)(?:\s*\(((?:[^()]|\([^()]*\))*)\)?)?`)
+})
+
+// commandMark begins an entry of a list that is a pattern of commands, and no tool.
+const commandMark = "("
+
+// appendTools adds the tools that text names, and the commands that it gives the shell.
 func appendTools(list []string, text string) []string {
-	depth := 0
-	text = strings.Map(func(r rune) rune {
-		switch {
-		case r == '(':
-			depth++
-		case r == ')':
-			depth = max(depth-1, 0)
-		case depth == 0 && r != ',' && r != ';':
-			return unicode.ToLower(r)
+	for _, entry := range toolEntry().FindAllStringSubmatch(text, -1) {
+		ours := ourNames(strings.ToLower(entry[1]))
+		if slices.Contains(ours, "shell") {
+			for pattern := range strings.SplitSeq(cmp.Or(entry[2], "*"), ",") {
+				ours = append(ours, commandMark+strings.Join(strings.Fields(pattern), " "))
+			}
 		}
-		return ' '
-	}, text)
-	for word := range strings.FieldsSeq(text) {
-		for _, name := range ourNames(word) {
+		for _, name := range ours {
 			if !slices.Contains(list, name) {
 				list = append(list, name)
 			}
 		}
 	}
 	return list
+}
+
+// splitCommands parts a list's tools from its patterns, which are nil if any command may run.
+func splitCommands(list []string) (tools, patterns []string) {
+	tools = slices.DeleteFunc(slices.Clone(list), func(entry string) bool {
+		pattern, isPattern := strings.CutPrefix(entry, commandMark)
+		if isPattern {
+			patterns = append(patterns, pattern)
+		}
+		return isPattern
+	})
+	if slices.Contains(patterns, "*") {
+		return tools, nil
+	}
+	return tools, patterns
+}
+
+// matchCommand takes * for any text, and a last ":*" or " *" for any further arguments or none.
+func matchCommand(pattern, call string) bool {
+	rest := ""
+	if strings.HasSuffix(pattern, ":*") || strings.HasSuffix(pattern, " *") {
+		pattern, rest = pattern[:len(pattern)-2], "( .*)?"
+	}
+	matched, _ := regexp.MatchString("(?s)^"+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")+rest+"$", call)
+	return matched
 }
 
 // ourNames translates what other agents call their tools. A name that is

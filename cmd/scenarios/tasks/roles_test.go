@@ -139,3 +139,20 @@ func TestBrokenOverrideIsNamed(t *testing.T) {
 	p.Write("roles/director.md", "---\neffort: lots\n---\nLook.")
 	p.Agent("-m", "go").WantExit(0).WantStderr("roles/director.md:2")
 }
+
+func TestRoleRunsOnlyTheCommandsThatItLists(t *testing.T) {
+	t.Parallel()
+	attempts := shell("touch allowed also | cat")
+	for _, command := range []string{"touch other", "cat; touch other", "cat $(touch other)", "cat > other", "touch allowedX other"} {
+		attempts = attempts.Call("shell", Args{"command": command})
+	}
+	p := byTask(t, map[string][]Reply{
+		"go":    {attempts, delegate("child"), Text("Done.")},
+		"child": {shell("touch other"), Text("I can't.")},
+	})
+	p.Write("roles/narrow.md", "---\ntools: Task, Bash(touch allowed:*), Bash(cat:*)\n---\nWork.")
+	p.Agent("--role", "narrow", "-m", "go").WantExit(0)
+	p.WantFile("also", "")
+	p.WantNoFile("other")
+	wantIn(t, p.Request(2).Last().Text, "only these commands", "touch allowed:*")
+}
