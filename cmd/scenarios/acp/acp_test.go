@@ -195,7 +195,7 @@ func TestTheEditorsServersJoin(t *testing.T) {
 	e := openEditor(t, p,
 		object{"type": "http", "name": "notes", "url": remote.URL, "headers": []object{{"name": "X-User", "value": "ada"}}},
 		object{"name": "broken", "command": "/bin/sh", "args": []string{"-c", `echo "$WORD" > started`}, "env": []object{{"name": "WORD", "value": "yes"}}})
-	e.answers = []string{"Yes, once"}
+	e.answers = []string{"Once"}
 	want(t, e.prompt("go"), "The MCP server broken failed")
 	want(t, p.Request(2).Last().Text, "you are ada")
 	p.WantFile("started", "yes\n")
