@@ -8,6 +8,8 @@ import (
 	"os"
 	"sync"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // operation says what a message is.
@@ -99,6 +101,18 @@ func (l *link) receive() (message, error) {
 		return m, err
 	}
 	return m, json.Unmarshal(body, &m)
+}
+
+// abandoned reports whether the other end is gone, even if its messages are still unread.
+func (l *link) abandoned() (gone bool) {
+	if raw, err := l.conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			state := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+			_, _ = unix.Poll(state, 0)
+			gone = state[0].Revents&unix.POLLHUP != 0
+		})
+	}
+	return gone
 }
 
 // descriptors also puts the files in blocking mode, which commands expect.

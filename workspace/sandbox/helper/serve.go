@@ -135,6 +135,10 @@ func (s *server) run(m message) error {
 		}
 		s.spawner = spawner
 	}
+	// Freegent may have been killed while the helper was starting.
+	if s.link.abandoned() {
+		return ErrGone
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pid, err := s.spawner.spawn(m.Argv, append(slices.Clip(s.view.Env), mark(m.ID)), s.view.Root, descriptors(m.files))
