@@ -42,7 +42,9 @@ func (p *Policy) Bounds(command string, permit Permit) (Bounds, error) {
 		p.grants.Unlock()
 		granted = slices.DeleteFunc(granted, func(path string) bool { return p.Hidden(path) || WithinAny(path, bounds.Guarded) })
 		bounds.Sockets = append(bounds.Sockets, granted...)
-		bounds.Writable = slices.Concat(bounds.Writable, []string{p.root}, git.dirs, caches, granted)
+		// The deeper rule would open a repository or a cache that lies among credentials.
+		usual := slices.DeleteFunc(slices.Concat(git.dirs, caches), p.Hidden)
+		bounds.Writable = slices.Concat(bounds.Writable, []string{p.root}, usual, granted)
 	}
 	if p.hasOwnTmp() && !slices.Contains(bounds.Writable, "/tmp") {
 		bounds.Tmp = base + tmpName
