@@ -1,6 +1,7 @@
 package gateway_test
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"net/http"
@@ -41,7 +42,7 @@ func stampingModel(b *testing.B, epoch time.Time) string {
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		padding, place := "", int32(0)
-		if strings.Contains(string(body), "flood the stalled client") {
+		if strings.Contains(string(body), "flood this client") {
 			padding = strings.Repeat("x", 16<<10)
 		} else if place = asked.Add(1); place == sessions {
 			close(all)
@@ -89,6 +90,11 @@ func treeMegabytes(pid string) float64 {
 // BenchmarkStreaming runs 200 sessions at once in a gateway with its default
 // sandbox. The model and the clients share the machine with it.
 func BenchmarkStreaming(b *testing.B) {
+	b.Run("no-gateway", func(b *testing.B) {
+		for b.Loop() {
+			streamDirectly(b)
+		}
+	})
 	for _, name := range []string{"all-reading", "one-stalled"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -102,16 +108,25 @@ func stream(b *testing.B, stall bool) {
 	p, epoch := harness.New(b), time.Now()
 	p.Flags = []string{"--api-url", stampingModel(b, epoch), "--model", mock.DefaultModel}
 	g := listen(p)
-	if stall {
-		// It never reads, while its session is sent 4 MB.
-		socket, _, err := websocket.Dial(b.Context(), g.URL, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it.
-			Subprotocols: []string{"freegent.v1"}, HTTPHeader: http.Header{"Authorization": {"Bearer " + g.Token}},
-		})
-		must(b, err)
-		defer func() { _ = socket.CloseNow() }()
-		for _, message := range []string{`{"options":{}}`, `{"id":1,"command":{"name":"send","text":"flood the stalled client"}}`} {
-			must(b, socket.Write(b.Context(), websocket.MessageText, []byte(message)))
-		}
+	// One more session is sent 4 MB, so that its client's buffers fill if it does not read.
+	socket, _, err := websocket.Dial(b.Context(), g.URL, &websocket.DialOptions{ //nolint:bodyclose // Dial closes it.
+		Subprotocols: []string{"freegent.v1"}, HTTPHeader: http.Header{"Authorization": {"Bearer " + g.Token}},
+	})
+	must(b, err)
+	defer func() { _ = socket.CloseNow() }()
+	for _, message := range []string{`{"options":{}}`, `{"id":1,"command":{"name":"send","text":"flood this client"}}`} {
+		must(b, socket.Write(b.Context(), websocket.MessageText, []byte(message)))
+	}
+	if !stall {
+		socket.SetReadLimit(-1)
+		go func() {
+			for received := 0; ; received++ {
+				if _, _, err := socket.Read(b.Context()); err != nil {
+					return
+				}
+				_ = socket.Write(b.Context(), websocket.MessageText, fmt.Appendf(nil, `{"confirm":{"received":%d}}`, received))
+			}
+		}()
 	}
 
 	delays := make([][]time.Duration, sessions)
@@ -141,17 +156,46 @@ func stream(b *testing.B, stall bool) {
 	}
 	all.Wait()
 
+	reportDelays(b, delays)
+	b.ReportMetric(megabytes(fmt.Sprint("/proc/", g.Pid(), "/status"), "VmHWM"), "peak-MB")
+	b.ReportMetric(treeMegabytes(strconv.Itoa(g.Pid())), "with-children-MB")
+	p.Run("gateway", "stop").WantExit(0)
+	used := g.Wait().State
+	b.ReportMetric((used.UserTime() + used.SystemTime()).Seconds(), "cpu-s")
+}
+
+func reportDelays(b *testing.B, delays [][]time.Duration) {
 	sorted := slices.Sorted(slices.Values(slices.Concat(delays...)))
 	if len(sorted) != sessions*deltas {
 		b.Fatalf("%d of %d deltas arrived", len(sorted), sessions*deltas)
 	}
 	b.ReportMetric(sorted[len(sorted)/2].Seconds()*1000, "p50-ms")
 	b.ReportMetric(sorted[len(sorted)*99/100].Seconds()*1000, "p99-ms")
-	b.ReportMetric(megabytes(fmt.Sprint("/proc/", g.Pid(), "/status"), "VmHWM"), "peak-MB")
-	b.ReportMetric(treeMegabytes(strconv.Itoa(g.Pid())), "with-children-MB")
-	p.Run("gateway", "stop").WantExit(0)
-	used := g.Wait().State
-	b.ReportMetric((used.UserTime() + used.SystemTime()).Seconds(), "cpu-s")
+}
+
+// streamDirectly reads the model with nothing in between, which shows the machine's own delay.
+func streamDirectly(b *testing.B) {
+	epoch := time.Now()
+	url, delays := stampingModel(b, epoch), make([][]time.Duration, sessions)
+	var all sync.WaitGroup
+	for i := range sessions {
+		all.Go(func() {
+			response, err := http.Post(url+"/chat/completions", "application/json", nil)
+			if err != nil {
+				b.Error(err)
+				return
+			}
+			defer response.Body.Close()
+			for lines := bufio.NewScanner(response.Body); lines.Scan(); {
+				if _, rest, ok := strings.Cut(lines.Text(), `"content":"`); ok {
+					sent, _ := strconv.ParseInt(rest[strings.Index(rest, " ")+1:strings.Index(rest, ";")], 10, 64)
+					delays[i] = append(delays[i], time.Since(epoch)-time.Duration(sent))
+				}
+			}
+		})
+	}
+	all.Wait()
+	reportDelays(b, delays)
 }
 
 // BenchmarkAttach times from exec to the frame that shows a detached session of 50 turns.
@@ -161,28 +205,31 @@ func BenchmarkAttach(b *testing.B) {
 	for range 50 {
 		p.Agent("--session-key", "long", "-m", "go on").WantExit(0)
 	}
-	detach := func(screen *harness.Terminal) {
-		screen.Submit("/detach")
-		screen.WantExit(0)
-	}
-	detach(p.Attach("--resume"))
-	for _, name := range []string{"running", "starting"} {
+	screen := p.Attach("--resume")
+	screen.Submit("/detach")
+	screen.WantExit(0)
+	for _, name := range []string{"running-gateway", "starting-gateway", "no-gateway"} {
 		b.Run(name, func(b *testing.B) {
 			var times []time.Duration
 			for b.Loop() {
-				var args []string
-				if name == "starting" {
+				open, args, leave := p.Attach, []string{}, "/detach"
+				if name != "running-gateway" {
 					p.Run("gateway", "stop").WantExit(0)
 					args = []string{"--resume"}
 				}
+				if name == "no-gateway" {
+					open, leave = p.Screen, "/exit"
+				}
 				start := time.Now()
-				screen := p.Attach(args...)
+				screen := open(args...)
 				screen.WaitFor("The end.")
 				times = append(times, time.Since(start))
-				detach(screen)
+				screen.Submit(leave)
+				screen.WantExit(0)
 			}
 			slices.Sort(times)
-			b.ReportMetric(times[len(times)/2].Seconds()*1000, "first-frame-ms")
+			b.ReportMetric(times[0].Seconds()*1000, "best-ms")
+			b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
 		})
 	}
 }

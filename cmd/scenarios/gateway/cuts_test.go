@@ -13,6 +13,7 @@ import (
 
 	"freegent/app"
 	"freegent/app/protocol"
+	"freegent/cmd/internal/harness"
 	mock "freegent/providers/mockmodel"
 )
 
@@ -134,5 +135,22 @@ func TestAScreenOutlastsARestartOfTheGateway(t *testing.T) {
 	screen.Ask("after", "Re: before", "Re: after")
 	if got := p.Request(2).Texts("user"); !slices.Equal(got, []string{"before", "after"}) {
 		t.Errorf("the model was sent %q", got)
+	}
+}
+
+func TestAScriptsTurnIsNotRunAgainAfterACut(t *testing.T) {
+	gate := mock.NewGate()
+	p := newProject(t, mock.Hold(gate).Call("write", mock.Args{"path": "done.txt", "content": "1"}))
+	g := listen(p)
+	flaky := newLine(t, g.URL, unlimited)
+	script := harness.StartProcess(t, harness.New(t).Freegent("agent", "--url", flaky.URL, "--token", g.Token, "-m", "once"))
+	harness.Await(t, "the request", gate.Reached())
+	flaky.setDown(true)
+	flaky.setDown(false)
+	script.Wait().WantExit(1).WantStderr("lost the connection", "not sent again")
+	gate.Release()
+	p.WaitForFile("done.txt")
+	if got := p.Request(2); got.Last().Role != "tool" || len(got.Texts("user")) != 1 {
+		t.Errorf("the second request is %+v", got.Messages)
 	}
 }
