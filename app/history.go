@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,10 @@ func (c *checkpoints) in(folders config.Folders) *rewind.Stores {
 }
 
 // history ties a task's turns to what they did to the files.
-type history struct{ *rewind.History }
+type history struct {
+	*rewind.History
+	warn func(string)
+}
 
 // newHistory runs before the first frame, and before the journal's Recover.
 func newHistory(t *task) (*history, error) {
@@ -50,13 +54,18 @@ func newHistory(t *task) (*history, error) {
 	} else if notice != "" {
 		t.mention(protocol.ItemNotice, notice)
 	}
-	return &history{h}, nil
+	return &history{h, t.mentionOnce}, nil
 }
 
 func (h *history) beginTurn() { h.BeginTurn() }
 
 func (h *history) bracket(ctx context.Context, paths []string, change func() error) error {
-	return h.Bracket(ctx, paths, change)
+	err := h.Bracket(ctx, paths, change)
+	// The model can't mend that, and a script's user sees no cards.
+	if errors.Is(err, rewind.ErrNoCheckpoint) {
+		h.warn("No checkpoint can be taken, so nothing can be changed. `freegent doctor` names the cause and the cure.")
+	}
+	return err
 }
 
 func (h *history) whileAsking(wait func()) { h.WhileAsking(wait) }

@@ -36,19 +36,15 @@ func (c *Config) ProblemAt(message string, key ...string) *Problem {
 
 // Broken returns the Problems as one error, with what to do about them, or nil.
 func (c *Config) Broken() error {
-	if err := c.current.Load().own.err(); err != nil {
-		return fmt.Errorf("%w\n%s", err, c.advice())
+	own := c.current.Load().own
+	switch err := own.err(); {
+	case err == nil, own.unusable && own.problems[0].Line == 0: // A file that can't be read says its own cure.
+		return err
+	case slices.ContainsFunc(own.problems, func(p *Problem) bool { return c.Correction(p) != "" }):
+		return fmt.Errorf("%w\nCorrect the file, or let `freegent doctor --fix` do it", err)
+	default:
+		return fmt.Errorf("%w\nCorrect the file: `freegent config validate` checks it, and `freegent docs settings` lists the settings", err)
 	}
-	return nil
-}
-
-func (c *Config) advice() string {
-	if problems := c.Problems(); c.Unusable() && problems[0].Line == 0 {
-		return "`freegent doctor` checks the whole set-up."
-	} else if slices.ContainsFunc(problems, func(p *Problem) bool { return c.Correction(p) != "" }) {
-		return "Correct the file, or let `freegent doctor --fix` do it."
-	}
-	return "Correct the file; `freegent config validate` checks it, and `freegent docs settings` lists the settings."
 }
 
 // Correction returns what Correct would write to end a problem, or "" if it is

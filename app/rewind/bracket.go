@@ -13,6 +13,9 @@ import (
 	"freegent/workspace"
 )
 
+// ErrNoCheckpoint marks a change that was not made, since it could not have been undone.
+var ErrNoCheckpoint = errors.New("not run, because the checkpoint before it failed")
+
 const (
 	doubtOverlap = "another session was changing files at the same time"
 	doubtJob     = "changed while a background job ran, by it or by you"
@@ -35,7 +38,7 @@ func (h *History) Bracket(ctx context.Context, files []string, change func() err
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		return fmt.Errorf("not run, because the checkpoint before it failed: %w", explain(err))
+		return fmt.Errorf("%w: %w", ErrNoCheckpoint, explain(err))
 	}
 	if len(files) == 0 { // a file tool has no need of the whole workspace
 		if err := h.awaitPrepared(ctx); err != nil {

@@ -76,7 +76,7 @@ func (s *Session) append(entry *Entry) (*Entry, error) {
 	}
 	entry.Time = time.Now().UTC().Truncate(time.Millisecond)
 	if err := s.write(entry); err != nil {
-		return nil, fmt.Errorf("cannot store the session: %w", err)
+		return nil, fmt.Errorf("cannot store the session: %w; `freegent doctor` names the cure", err)
 	}
 	s.apply(entry)
 	if entry.Kind == KindMove || entry.Kind == KindCompaction || entry.Kind == KindWorkflow {
@@ -140,7 +140,7 @@ func (s *Session) Sync() error {
 		err = syncFolder(filepath.Dir(s.path))
 	}
 	if err != nil {
-		return fmt.Errorf("cannot store the session: %w", err)
+		return fmt.Errorf("cannot store the session: %w; `freegent doctor` names the cure", err)
 	}
 	return nil
 }

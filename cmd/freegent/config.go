@@ -16,14 +16,7 @@ import (
 )
 
 func newConfigCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "config",
-		Short: "Show, change and validate settings",
-		Args:  usageArgs(cobra.NoArgs),
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-
-		SuggestionsMinimumDistance: 2,
-	}
+	command := newGroupCommand("config", "Show, change and validate settings")
 	set := configVerb("set KEY [VALUE...]", "Save a setting, or without a value go back to its default", cobra.MinimumNArgs(1), setSetting)
 	// A value may begin with a dash, as an MCP server's arguments do.
 	set.Flags().SetInterspersed(false)

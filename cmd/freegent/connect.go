@@ -148,11 +148,16 @@ func namedGateway(command *cobra.Command, options *protocol.Options) (*gateway.R
 	stored := settings.Gateway
 	remote.URL, remote.Fingerprint = stored.URL, cmp.Or(remote.Fingerprint, stored.TLSFingerprint)
 	if remote.Credentials == (gateway.Credentials{}) {
-		if remote.Token = stored.Token; stored.Token == "" {
-			remote.Password = stored.Password
-		}
+		remote.Credentials = storedCredentials(stored)
 	}
 	return remote, nil
+}
+
+func storedCredentials(stored config.Gateway) gateway.Credentials {
+	if stored.Token != "" {
+		return gateway.Credentials{Token: stored.Token}
+	}
+	return gateway.Credentials{Password: stored.Password}
 }
 
 // userSettings leaves the repository's own out.

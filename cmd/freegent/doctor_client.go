@@ -69,11 +69,7 @@ func checkOwnGateway(ctx context.Context, home gateway.Home, traits gateway.Trai
 // checkNamedGateway opens a session there, which is not stored as it gets no message.
 func checkNamedGateway(ctx context.Context, doctor *setup.Doctor) setup.Finding {
 	stored := doctor.Config.Settings().Gateway
-	remote := gateway.Remote{URL: stored.URL, Fingerprint: stored.TLSFingerprint}
-	if remote.Token = stored.Token; stored.Token == "" {
-		remote.Password = stored.Password
-	}
-	client, err := gateway.NewClient(remote)
+	client, err := gateway.NewClient(gateway.Remote{URL: stored.URL, Fingerprint: stored.TLSFingerprint, Credentials: storedCredentials(stored)})
 	if err == nil {
 		conn, failure := client.Connect(ctx, doctor.Options)
 		if err = failure; err == nil {

@@ -74,6 +74,14 @@ func newRootCommand() *cobra.Command {
 	return root
 }
 
+// newGroupCommand makes a command that only holds others.
+func newGroupCommand(name, short string) *cobra.Command {
+	return &cobra.Command{
+		Use: name, Short: short, Args: usageArgs(cobra.NoArgs), SuggestionsMinimumDistance: 2,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+}
+
 // flagValue reads a flag of the command or of a parent.
 func flagValue(command *cobra.Command, name string) string {
 	return command.Flag(name).Value.String()

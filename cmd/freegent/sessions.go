@@ -23,14 +23,7 @@ import (
 )
 
 func newSessionsCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "sessions",
-		Short: "List, export, rewind, redo, delete and prune stored sessions",
-		Args:  usageArgs(cobra.NoArgs),
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-
-		SuggestionsMinimumDistance: 2,
-	}
+	command := newGroupCommand("sessions", "List, export, rewind, redo, delete and prune stored sessions")
 	command.AddCommand(newListCommand(), newExportCommand(), newRewindCommand(), newRedoCommand(), newDeleteCommand(), newPruneCommand())
 	return command
 }

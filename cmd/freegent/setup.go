@@ -71,19 +71,19 @@ func ensureModel(command *cobra.Command, doctor *setup.Doctor) error {
 			return nil
 		}
 		failure := &protocol.Error{Kind: protocol.ErrorFailed, Message: "the assistant needs a model that answers:"}
-		why := "The assistant needs a model that answers."
+		why := []string{"The assistant needs a model that answers."}
 		for _, finding := range findings {
 			failure.Message += fmt.Sprintf("\n%s\n  %s", finding.Text, finding.Cure)
 			if finding.Usage {
 				failure.Kind = protocol.ErrorUsage
 			} else {
-				why += "\n" + finding.Text
+				why = append(why, finding.Text)
 			}
 		}
 		if configured || !terminal.Available() {
 			return failure
 		}
-		if saved, err := configure(command, doctor, why); err != nil {
+		if saved, err := configure(command, doctor, strings.Join(why, "\n")); err != nil {
 			return err
 		} else if !saved {
 			return failure

@@ -179,9 +179,11 @@ func TestDamagedCheckpointsAreStoredAnewAsFarAsTheFolderAllows(t *testing.T) {
 func TestAFileInPlaceOfAStoreIsSetAside(t *testing.T) {
 	for _, store := range []string{"sessions", "snapshots"} {
 		t.Run(store, func(t *testing.T) {
-			p := withLab(t, "", "")
+			p := withLab(t, "", "", Call("shell", Args{"command": "touch made"}))
 			path := "~/.local/share/freegent/" + store
 			p.Write(path, "what is this")
+			p.Agent("-m", "hi").WantStderr("`freegent doctor` names")
+			p.WantNoFile("made")
 			p.Run("doctor", "--offline").WantExit(1).WantStdout(store + " should be a folder")
 			p.Run("doctor", "--offline", "--fix").WantExit(0)
 			p.WantFile(path+".bak", "what is this")
