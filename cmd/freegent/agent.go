@@ -59,7 +59,10 @@ func (a *agentRun) command(use, short string) *cobra.Command {
 
 func (a *agentRun) run(command *cobra.Command, args []string) error {
 	started := time.Now()
-	outliveClosedPipes()
+	// A plain reply is the last thing that happens, so there is nothing to outlive.
+	if a.output.events || a.delivery.wanted {
+		outliveClosedPipes()
+	}
 	ctx, cancel, err := withTimeout(command)
 	defer cancel()
 	// Finding a gateway counts towards the timeout too.

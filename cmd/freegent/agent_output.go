@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -25,9 +26,12 @@ type agentOutput struct{ json, events bool }
 
 // outliveClosedPipes turns the death by SIGPIPE into a failed write, so that the
 // turn is stopped in good order. Ignoring the signal would pass on to commands.
-func outliveClosedPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+var outliveClosedPipes = sync.OnceFunc(func() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) })
 
-func say(line string) { fmt.Fprintln(os.Stderr, "freegent:", style.Clean(line)) }
+func say(line string) {
+	outliveClosedPipes()
+	fmt.Fprintln(os.Stderr, "freegent:", style.Clean(line))
+}
 
 // printBytes ends quietly where the reader has left, as other programs do.
 func printBytes(data []byte) error {
