@@ -5,9 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"freegent/workspace/tools"
+)
+
+const (
+	// settleTime lets a page react, and begin to load another.
+	settleTime = 200 * time.Millisecond
+	loadLimit  = 10 * time.Second
 )
 
 // settled returns the tab once it has stopped loading, or has taken too long.
@@ -43,23 +50,32 @@ func (d *Driver) show(ctx context.Context, t tab) (tools.Result, error) {
 	return tools.Result{Text: d.Runner.Page(t.heading() + "\n" + page.String()), Shown: t.heading()}, nil
 }
 
-// checkRef refuses a number from an earlier page, which on this one could be anything.
-func (d *Driver) checkRef(ctx context.Context, t tab, ref int) error {
+// find returns the element that a ref, or else some text, means. It refuses one
+// from an earlier page, whose number on this one could be anything.
+func (d *Driver) find(ctx context.Context, t tab, ref int, text string) (int, error) {
 	stored, _ := d.read.Load(t.ID)
 	page, _ := stored.(*outline)
-	if page == nil || !page.elements[ref] {
-		return errors.New("ref must be a number in brackets from the latest read of this tab")
+	switch text = strings.TrimSpace(text); {
+	case page == nil:
+		return 0, errors.New("read the tab first")
+	case ref == 0 && text != "":
+		if count := len(page.texts[text]); count != 1 {
+			return 0, fmt.Errorf("text must be the whole text of one thing in the latest read of this tab, and that matches %d", count)
+		}
+		ref = page.texts[text][0]
+	case !page.elements[ref]:
+		return 0, errors.New("ref must be a number in brackets from the latest read of this tab")
 	}
 	now, err := t.frames(ctx)
 	if err == nil && now.Frame.LoaderID != page.document {
 		err = errors.New("the tab has loaded another page since it was read: read it again")
 	}
-	return err
+	return ref, err
 }
 
 func (d *Driver) screenshot(ctx context.Context, t tab, ref int) (_ tools.Result, err error) {
 	if ref != 0 {
-		if err = d.checkRef(ctx, t, ref); err == nil {
+		if _, err = d.find(ctx, t, ref, ""); err == nil {
 			err = t.reveal(ctx, ref)
 		}
 	}

@@ -50,7 +50,9 @@ type outline struct {
 	document string
 	// elements holds the numbers that the text gives.
 	elements map[int]bool
-	pieces   []string
+	// texts finds what is clickable without saying so, by its words.
+	texts  map[string][]int
+	pieces []string
 	// open is set while the last line can take more text.
 	open bool
 }
@@ -66,7 +68,7 @@ func (t tab) outline(ctx context.Context) (*outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &outline{document: top.Frame.LoaderID, elements: map[int]bool{}}
+	o := &outline{document: top.Frame.LoaderID, elements: map[int]bool{}, texts: map[string][]int{}}
 	for frames := []frameTree{top}; len(frames) > 0; frames = frames[1:] {
 		frame, isTop := frames[0].Frame, frames[0].Frame.ID == top.Frame.ID
 		// An about: frame holds what its parent put there.
@@ -103,6 +105,9 @@ func (o *outline) add(nodes map[string]*node, n *node, said string) {
 	switch {
 	case n.Ignored:
 	case role == "StaticText":
+		if words := strings.TrimSpace(name); words != "" && n.Element != 0 {
+			o.texts[words] = append(o.texts[words], n.Element)
+		}
 		if said == "" || !strings.Contains(said, strings.TrimSpace(name)) {
 			o.text(name)
 		}
@@ -116,7 +121,7 @@ func (o *outline) add(nodes map[string]*node, n *node, said string) {
 		said = name
 	case role == "image" && name != "" && name != said:
 		o.line("image: " + name)
-	case n.Element != 0 && role != "RootWebArea" && (n.property("focusable") == "true" || isOneOf(role, "button link checkbox radio switch tab menuitem option textbox combobox")):
+	case n.Element != 0 && !isOneOf(role, "RootWebArea main") && (n.property("focusable") == "true" || isOneOf(role, "button link checkbox radio switch tab menuitem option textbox combobox")):
 		o.elements[n.Element] = true
 		o.line(n.describe())
 		said = strings.TrimSpace(name + " " + n.Value.String())

@@ -63,7 +63,7 @@ func (s Setup) Run(ctx context.Context, action string) (string, error) {
 		fmt.Fprintf(&r, "\nNext, once: open chrome://extensions, turn on Developer mode, choose Load unpacked, and pick\n%s\n", s.Home.Extension())
 		fallthrough
 	default:
-		r.WriteString("\nTo share a tab, click freegent's button in the toolbar, or under the puzzle piece.")
+		r.WriteString("\nTo share a tab, click freegent's button. Pin it, under the puzzle piece, to see which tabs are shared.")
 	}
 	return r.String(), nil
 }

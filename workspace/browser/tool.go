@@ -6,21 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"freegent/workspace/tools"
-	"freegent/workspace/web"
-)
-
-const (
-	// settleTime lets a page react, and begin to load another.
-	settleTime = 200 * time.Millisecond
-	loadLimit  = 10 * time.Second
 )
 
 // Driver is one session's use of the shared tabs.
@@ -41,11 +32,13 @@ type arguments struct {
 	Text             *string
 }
 
+func (a arguments) text() string { return *cmp.Or(a.Text, new(string)) }
+
 // Tool returns browser.
 func (d *Driver) Tool() tools.Tool {
 	description, actions, more := "", `"tabs","read","screenshot"`, ""
 	if !d.ReadOnly() {
-		description = " click: ref. type: text replaces the content of ref, or picks an option; key is then pressed, e.g. Enter, Escape, PageDown. navigate: url. These return the page."
+		description = " click: ref, or the exact text of something without one. type: text replaces the content of ref, or picks an option; key is then pressed, e.g. Enter, Escape, PageDown. navigate: url. These return the page."
 		actions, more = actions+`,"click","type","navigate"`, `,"text":{"type":"string"},"key":{"type":"string"},"url":{"type":"string"}`
 	}
 	return tools.Tool{
@@ -60,8 +53,8 @@ func (d *Driver) Tool() tools.Tool {
 			if args.Ref != 0 {
 				words[1] = fmt.Sprintf("[%d]", args.Ref)
 			}
-			if args.Text != nil && *args.Text != "" {
-				words[2] = strconv.Quote(*args.Text)
+			if args.text() != "" {
+				words[2] = strconv.Quote(args.text())
 			}
 			return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 		},
@@ -84,6 +77,11 @@ func (d *Driver) run(ctx context.Context, _ tools.Call, args arguments) (tools.R
 		return tools.Result{}, fmt.Errorf("tab %d is not shared. These are:\n%s", args.Tab, list(tabs))
 	}
 	t, v := tabs[at], visit{Driver: d}
+	if t.Loading && (args.Action == "read" || args.Action == "screenshot") {
+		if t, err = t.settled(ctx); err != nil {
+			return tools.Result{}, err
+		}
+	}
 	if args.Action != "navigate" {
 		if err := v.admit(ctx, t, t.Origin); err != nil {
 			return tools.Result{}, err
@@ -122,83 +120,4 @@ func list(tabs []tab) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// visit is one call, for which a yes to an origin holds.
-type visit struct {
-	*Driver
-	allowed string
-}
-
-func (v *visit) admit(ctx context.Context, t tab, origin string) error {
-	switch {
-	case origin == t.Home || origin == v.allowed:
-		return nil
-	case !strings.HasPrefix(origin, "http://") && !strings.HasPrefix(origin, "https://"):
-		return errors.New("the tab shows no http or https page: navigate to one")
-	}
-	v.allowed = origin
-	return v.Allow(ctx, origin)
-}
-
-func (v *visit) act(ctx context.Context, t tab, args arguments) error {
-	switch {
-	case v.ReadOnly():
-		return errors.New("this session is read-only, so it may only look")
-	case web.HasPlaceholder(args.URL) || args.Text != nil && web.HasPlaceholder(*args.Text):
-		return errors.New("only fetch fills secrets in. Ask the user to type it into the page")
-	case args.Action == "navigate":
-		return v.navigate(ctx, t, args.URL)
-	case args.Key != "" && args.Action == "type":
-		if _, err := keyEvent(args.Key); err != nil {
-			return err
-		}
-		if args.Ref == 0 && (args.Text == nil || *args.Text == "") {
-			return t.press(ctx, args.Key)
-		}
-	}
-	if err := v.checkRef(ctx, t, args.Ref); err != nil {
-		return err
-	}
-	var err error
-	switch {
-	case args.Action == "click":
-		return t.click(ctx, args.Ref)
-	// Models fill what they mean to leave out with "", which must not empty a field before its Enter.
-	case args.Text != nil && (*args.Text != "" || args.Key == ""):
-		err = t.fill(ctx, args.Ref, *args.Text)
-	case args.Key != "":
-		err = t.do(ctx, "DOM.focus", params{"backendNodeId": args.Ref}, nil)
-	default:
-		err = errors.New("type needs text or a key")
-	}
-	if err != nil || args.Key == "" {
-		return err
-	}
-	return t.press(ctx, args.Key)
-}
-
-func (v *visit) navigate(ctx context.Context, t tab, address string) error {
-	base, err := url.Parse(t.Origin)
-	if err != nil {
-		return err
-	}
-	target, err := base.Parse(strings.TrimSpace(address))
-	// What is asked about must be what the browser takes it for.
-	if err != nil || target.Scheme != "http" && target.Scheme != "https" || target.User != nil || target.Host == "" ||
-		!strings.HasPrefix(address, "/") && !strings.Contains(address, "://") {
-		return fmt.Errorf("url must be a whole http or https address, or a path from /, not %q", address)
-	}
-	host := strings.TrimSuffix(strings.ToLower(target.Host), map[string]string{"http": ":80", "https": ":443"}[target.Scheme])
-	if err := v.admit(ctx, t, (&url.URL{Scheme: target.Scheme, Host: host}).String()); err != nil {
-		return err
-	}
-	var result struct{ ErrorText string }
-	if err := t.do(ctx, "Page.navigate", params{"url": target.String()}, &result); err != nil {
-		return err
-	}
-	if result.ErrorText != "" {
-		return fmt.Errorf("cannot open %s: %s", target, result.ErrorText)
-	}
-	return nil
 }

@@ -112,6 +112,10 @@ func (c *converter) element(n *html.Node) {
 		c.around(n, "**", "**")
 	case atom.Del, atom.S:
 		c.around(n, "~~", "~~")
+	case atom.Button, atom.Textarea, atom.Label:
+		c.words(" ")
+		c.children(n)
+		c.words(" ")
 	case atom.Sup:
 		c.around(n, "^", "")
 	case atom.A:

@@ -22,7 +22,7 @@ const shop = `<!doctype html><meta charset=utf-8><title>The shop</title><h1>Teap
 <table><tr><th>Size<th>Price<tr><td>Large<td>12</table>
 <iframe srcdoc="<p>Free delivery</p>"></iframe><iframe src="%[1]s"></iframe><div style="height:2000px"></div>
 <button onclick="this.textContent = event.isTrusted ? 'In the basket' : 'Fake'">Buy</button>
-<button onclick="alert('Sure?')">Warn</button>
+<div onclick="alert('Sure?')">Warn</div>
 <form action=/order><input name=who aria-label=Name value=nobody><select name=size aria-label=Size><option>Small<option>Large</select></form>
 <a href="%[1]s">To the bank</a>`
 
@@ -62,7 +62,7 @@ func TestLiveTheAgentUsesSharedTabsAndNoOthers(t *testing.T) {
 	if badge := browser.inExtension("(async () => chrome.action.getBadgeText({tabId: " + front + "}))()"); badge != "ON" {
 		t.Errorf("the badge is %v", badge)
 	}
-	browser.open(bank.URL, "The bank") // and so the shared tab is in the background
+	unshared := browser.open(bank.URL, "The bank") // and so the shared tab is in the background
 	private := browser.inExtension("(async () => " + front + ")()")
 
 	p.Model.Add(call("browser", args{"action": "tabs"}), call("browser", args{"action": "read"}),
@@ -109,7 +109,7 @@ func TestLiveTheAgentUsesSharedTabsAndNoOthers(t *testing.T) {
 	}
 
 	p.Model.Add(call("browser", args{"action": "navigate", "url": store.URL}), call("browser", args{"action": "navigate", "url": "file:///"}),
-		on(`button "Warn"`, args{"action": "click"}), mockmodel.Text("Back."))
+		call("browser", args{"action": "click", "text": "Warn"}), mockmodel.Text("Back."))
 	screen.Ask("go back", "Back.")
 	wantResult(t, p, 13, "Teapots")
 	wantResult(t, p, 14, "http or https")
@@ -124,4 +124,10 @@ func TestLiveTheAgentUsesSharedTabsAndNoOthers(t *testing.T) {
 	p.Model.Add(call("browser", args{"action": "read"}), mockmodel.Text("Gone."))
 	screen.Ask("again", "Gone.")
 	wantResult(t, p, 19, "no tab is shared")
+
+	p.Write(folder+"/NativeMessagingHosts/freegent.relay.json", "")
+	browser.clickButton(unshared)
+	harness.Eventually(t, "the button to say what to do", func() bool {
+		return strings.Contains(fmt.Sprint(browser.inExtension(fmt.Sprintf("chrome.action.getTitle({tabId: %.0f})", private))), "Run /browser-setup")
+	})
 }

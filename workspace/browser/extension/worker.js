@@ -40,6 +40,9 @@ async function share(tabId) {
   const { origin } = await describe(tabId);
   if (!/^https?:/.test(origin)) throw new Error("only http and https pages can be shared");
   await chrome.debugger.attach({ tabId }, "1.3");
+  await chrome.debugger.sendCommand({ tabId }, "Page.enable");
+  // Without this, a page in the background takes itself for hidden, and pauses.
+  await chrome.debugger.sendCommand({ tabId }, "Emulation.setFocusEmulationEnabled", { enabled: true });
   shared.set(tabId, { home: origin });
   showState(tabId);
   if (!relay) {
@@ -50,9 +53,6 @@ async function share(tabId) {
       for (const tabId of [...shared.keys()]) unshare(tabId, problem);
     });
   }
-  await chrome.debugger.sendCommand({ tabId }, "Page.enable");
-  // Without this, a tab in the background is not drawn, and takes no clicks.
-  await chrome.debugger.sendCommand({ tabId }, "Emulation.setFocusEmulationEnabled", { enabled: true });
 }
 
 /** @param {number} tabId @param {string} [problem] */
@@ -64,6 +64,20 @@ function unshare(tabId, problem) {
     relay?.disconnect();
     relay = undefined;
   }
+}
+
+/**
+ * A tab in the background may never be drawn. It is then shown for as long as the screenshot takes.
+ * @param {number} tabId @param {Promise<void>} done
+ */
+async function showIfStuck(tabId, done) {
+  /** @param {number} millis */
+  const stuckFor = (millis) => Promise.race([done, new Promise((resolve) => setTimeout(resolve, millis, true))]);
+  if (!(await stuckFor(4000))) return;
+  const [front] = await chrome.tabs.query({ active: true, windowId: (await chrome.tabs.get(tabId)).windowId });
+  await chrome.tabs.update(tabId, { active: true });
+  await stuckFor(10000);
+  if (front?.id !== undefined) await chrome.tabs.update(front.id, { active: true });
 }
 
 /** @param {Command} command */
@@ -83,7 +97,8 @@ async function run({ method, tab: tabId, origin, params }) {
   if (method !== "Page.navigate") await checkOrigin();
   const result = await new Promise((resolve, reject) => {
     state.interrupt = reject;
-    chrome.debugger.sendCommand({ tabId }, method, params).then(resolve, reject);
+    const done = chrome.debugger.sendCommand({ tabId }, method, params).then(resolve, reject);
+    if (method === "Page.captureScreenshot") showIfStuck(tabId, done).catch(reject);
   });
   if (method !== "Page.navigate" && !method.startsWith("Input.")) await checkOrigin();
   return result;
