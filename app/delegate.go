@@ -100,8 +100,7 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 		result.Text, state = "the sub-task was stopped before it finished.\n\n"+last.Final, protocol.Canceled
 	}
 	// Work that was cut short is merged too, as it would have stayed without a copy.
-	ctx = context.WithoutCancel(ctx)
-	err = child.turns.onceIdle(ctx, func(context.Context) error {
+	err = child.turns.onceIdle(context.WithoutCancel(ctx), func(ctx context.Context) error {
 		report, clashed, err := t.takeIn(ctx, child, t.mergesInto())
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 
 	"freegent/app/agent"
 	"freegent/app/protocol"
+	"freegent/app/session"
 	mock "freegent/providers/mockmodel"
 	"freegent/workspace/tools"
 )
@@ -81,5 +82,25 @@ func TestStopSparesAnIsolatedWindow(t *testing.T) {
 	inWindow.Release()
 	if here, there := main.awaitTurn(), window.awaitTurn(); !here.Stopped || there.Final != "Finished." {
 		t.Errorf("the turns ended with %+v and %+v", here, there)
+	}
+}
+
+func TestHandBackOutlivesACrashBeforeItsMerge(t *testing.T) {
+	r := newRig(t, mock.Call("write", mock.Args{"path": "notes", "content": "x"}), mock.Text("Written."))
+	main := r.connect("")
+	id := main.do(protocol.NewIsolated, "").SessionID
+	window := r.connect(id)
+	window.ask("write")
+	// This is all that the turn has stored when it begins.
+	if _, err := main.current().journal.Append(session.Entry{Kind: session.KindUser, Message: &session.Message{Text: "Back.", Merges: []string{id}, Report: true}}); err != nil {
+		t.Fatal(err)
+	}
+	window.Close()
+	main.Close()
+
+	main = r.connect(protocol.ResumeLatest)
+	main.do("queue", "1")
+	if result := main.awaitTurn(); len(result.Files) != 1 || result.Files[0].Path != "notes" {
+		t.Errorf("the turn ended with %+v", result)
 	}
 }

@@ -15,13 +15,14 @@ import (
 const maxNamedFiles = 30
 
 // takeIn merges the copy of an idle sub-task, and says what came of that. A
-// copy that clashed is kept, since part of the work exists nowhere else.
+// copy that clashed is kept, since part of the work exists nowhere else. A stop
+// does not end it: nothing would be left to ask for the merge again.
 func (t *task) takeIn(ctx context.Context, child *task, into *history) (report string, clashed bool, _ error) {
 	base := child.journal.Choices().Base
 	if base == "" {
 		return "", false, nil
 	}
-	merged, err := into.mergeCopy(ctx, child.project.root, base)
+	merged, err := into.mergeCopy(context.WithoutCancel(ctx), child.project.root, base)
 	if err != nil {
 		return "", false, fmt.Errorf("cannot merge the sub-task's work, which stays in its copy: %w", err)
 	}
@@ -70,7 +71,6 @@ func (tn *turn) takeInSubtasks(ctx context.Context) (anyClashed bool, _ error) {
 		}
 		var report string
 		var clashed bool
-		// The merge is this turn's, so a stop in the sub-task does not end it.
 		err = child.turns.onceIdle(ctx, func(context.Context) (err error) {
 			if report, clashed, err = t.takeIn(ctx, child, t.mergesInto()); err != nil {
 				// Open again, it can't be overlooked.

@@ -79,3 +79,20 @@ func (t *task) endOrphan(ctx context.Context, id string, into *history) (report 
 	})
 	return report, err
 }
+
+// requeueHandBack keeps a merge that a crash came before, by putting it back in the queue.
+// It runs before the interrupted turn is closed.
+func (t *task) requeueHandBack() error {
+	last := t.journal.Latest(session.KindUser)
+	if last == nil || len(last.Message.Merges) == 0 || !t.journal.Interrupted() || t.turns.queued(last.Message.Merges[0]) {
+		return nil
+	}
+	// A merge ends with the model being told of it.
+	if told := t.journal.Latest(session.KindInstruction); told != nil && told.ID > last.ID {
+		return nil
+	}
+	_, err := t.journal.Append(session.Entry{Kind: session.KindQueue, Message: &session.Message{
+		Text: "A sub-task's work was not taken in before the interruption.", Author: last.Message.Author, Merges: last.Message.Merges, Report: true,
+	}})
+	return err
+}

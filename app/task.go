@@ -99,6 +99,9 @@ func (e *Engine) newTask(journal *session.Session, settings *config.Config, opti
 	if err = t.equip(); err != nil {
 		return nil, err
 	}
+	if err = t.requeueHandBack(); err != nil {
+		return nil, err
+	}
 	if err = t.recover(); err != nil {
 		return nil, err
 	}

@@ -86,14 +86,14 @@ func (tn *turn) work(ctx context.Context) error {
 	if err := t.ensureCopy(ctx); err != nil {
 		return err
 	}
-	if err := t.bounds.beginTurn(ctx); err != nil {
-		return err
-	}
 	if err := tn.takeInOrphans(ctx); err != nil {
 		return err
 	}
 	clashed, err := tn.takeInSubtasks(ctx)
 	if err != nil || tn.message.Report && !clashed {
+		return err
+	}
+	if err := t.bounds.beginTurn(ctx); err != nil {
 		return err
 	}
 	t.family.servers.await(ctx, t)
