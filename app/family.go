@@ -226,27 +226,3 @@ func (f *family) closeSubtasks() {
 		m.close()
 	}
 }
-
-// reportToParent keeps the parent's list of sub-tasks, and its cost, up to date.
-func (t *task) reportToParent() {
-	status := t.feed.Status()
-	if status.Title == "" && t.journal.Choices().Base != "" {
-		status.Title = untitledWindow
-	}
-	if t.parent == nil || status.Title == "" {
-		return
-	}
-	changed, err := t.parent.journal.NoteSubtask(status.SessionID, func(s *session.Subtask) {
-		s.Title, s.Role, s.State, s.Usage = status.Title, status.Role, status.State, status.Usage
-		if lent := t.loan.Load(); lent != nil {
-			s.CalledBy = lent.calledBy
-		} else if status.Busy() {
-			s.CalledBy = 0 // The user has taken it over.
-		}
-	})
-	if err != nil {
-		t.mentionOnce(err.Error())
-	} else if changed {
-		t.parent.refresh()
-	}
-}
