@@ -199,6 +199,7 @@ var commandScenarios = map[string]func(*scene){
 		s.Submit("/verbose off")
 		s.WaitForNo("folded text")
 	},
+	"browser-setup": func(s *scene) { s.run("/browser-setup inspect", "not installed") },
 	// The windows package has more on these.
 	"new":    func(s *scene) { s.run("/new", "2 new") },
 	"window": func(s *scene) { s.run("/window 2", "there is only this window") },

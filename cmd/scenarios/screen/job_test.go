@@ -3,6 +3,7 @@ package screen_test
 import (
 	"net"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -102,7 +103,9 @@ func TestAnUnreachableServer(t *testing.T) {
 	s := newScene(t)
 	address := refusingAddress(t)
 	s.Flags = append(s.Flags, "--api-url", "http://"+address+"/v1")
-	wantOneLine(t, s.Agent("-m", "hello"), 1, address)
+	result := s.Agent("-m", "hello").WantStderr("asking again")
+	result.Stderr = regexp.MustCompile(`(?m)^freegent: waiting for .*\n`).ReplaceAllString(result.Stderr, "")
+	wantOneLine(t, result, 1, address)
 	s.open().Ask("hello", address)
 	s.Quit()
 }
