@@ -38,6 +38,8 @@ lint:
 	GOOS=darwin $(GO) vet ./cmd/freegent
 	@test -x '$(GOLANGCI)' || { GOBIN='$(CURDIR)/bin' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION) && mv bin/golangci-lint '$(GOLANGCI)'; }
 	'$(GOLANGCI)' run
+	@test -x bin/js/node_modules/.bin/tsc || npm install --silent --prefix bin/js typescript@7.1.2 @types/chrome@0.3.10
+	bin/js/node_modules/.bin/tsc -p workspace/browser/extension
 
 install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
