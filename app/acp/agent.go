@@ -32,12 +32,10 @@ const (
 func Serve(ctx context.Context, engine protocol.Engine, options protocol.Options, input io.Reader, output io.Writer) error {
 	options.Interactive = true
 	a := &agent{engine: engine, options: options, sessions: map[sdk.SessionId]*session{}}
-	reader := &watchedReader{Reader: input}
-	// The first request may arrive before the connection is returned.
-	a.mu.Lock()
+	reader := &watchedReader{Reader: input, ready: make(chan struct{})}
 	a.editor = sdk.NewAgentSideConnection(a, output, reader)
 	a.editor.SetLogger(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
-	a.mu.Unlock()
+	close(reader.ready)
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
@@ -53,9 +51,9 @@ func Serve(ctx context.Context, engine protocol.Engine, options protocol.Options
 type agent struct {
 	engine  protocol.Engine
 	options protocol.Options
+	editor  *sdk.AgentSideConnection
 
 	mu       sync.Mutex
-	editor   *sdk.AgentSideConnection
 	sessions map[sdk.SessionId]*session
 }
 

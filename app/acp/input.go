@@ -9,10 +9,13 @@ import (
 // it does without a word at a line that is too long.
 type watchedReader struct {
 	io.Reader
+	// ready holds the SDK back, which starts reading before it can be set up.
+	ready chan struct{}
 	ended atomic.Bool
 }
 
 func (r *watchedReader) Read(data []byte) (int, error) {
+	<-r.ready
 	n, err := r.Reader.Read(data)
 	r.ended.Store(err != nil)
 	return n, err

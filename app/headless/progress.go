@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"freegent/app/protocol"
+	"freegent/providers/wire"
 )
 
 // progress says on standard error what a script's user should know meanwhile.
@@ -41,7 +42,10 @@ func (p *progress) report(event protocol.Event, verbose bool) {
 func (p *progress) reportStatus(status *protocol.Status) {
 	if until := status.WaitingUntil; !until.IsZero() && !until.Equal(p.waitingUntil) {
 		p.waitingUntil = until
-		p.say(fmt.Sprintf("%s: asking again in %v", status.Activity, max(time.Second, time.Until(until).Round(time.Second))))
+		// The quick retries of a broken connection would only bury the error that follows them.
+		if wait := time.Until(until).Round(time.Second); wait > time.Second || strings.Contains(status.Activity, string(wire.RateLimit)) {
+			p.say(fmt.Sprintf("%s: asking again in %v", status.Activity, max(time.Second, wait)))
+		}
 	}
 	if question := status.Question; question != nil && len(question.Parts) > 0 {
 		p.once("waiting for an answer on the session's screen: " + question.Parts[0].Text)

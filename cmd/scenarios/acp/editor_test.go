@@ -211,5 +211,7 @@ func (e *editor) said(kind string) string {
 func (e *editor) quit() {
 	e.t.Helper()
 	e.input.Close()
-	e.Wait().WantExit(0)
+	if out := e.Wait().WantExit(0); out.Stderr != "" {
+		e.t.Errorf("it complained: %s", out.Stderr)
+	}
 }
