@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"crypto/sha1"
 	"encoding/binary"
 	"hash/crc32"
 	"os"
@@ -16,7 +17,7 @@ import (
 
 const (
 	cacheName  = "stat-cache"
-	cacheMagic = "FGSC\x01"
+	cacheMagic = "FGSC\x02"
 )
 
 // stamp is what changes whenever a file does. The time of the last change to
@@ -45,6 +46,8 @@ type node struct {
 	namedEntry
 	// racy means that stamp proves nothing, and linked that the file has other names.
 	racy, linked bool
+	// unsynced means that a power cut could take its content from the store.
+	unsynced bool
 	// changed is set until the tree above has been stored again.
 	changed bool
 	// stamp is the file's when it was read, or the folder's when it was listed.
@@ -85,6 +88,11 @@ func (l *listing) markStale() {
 // nodeSize is what a stored node takes apart from its name.
 const nodeSize = 2 + 1 + 1 + 2 + 20 + 4*8 + 4
 
+const (
+	flagRacy = 1 << iota
+	flagUnsynced
+)
+
 // saveCache may fail, or be overtaken by another process's: any cache that was
 // once true stays safe, since a file that changed no longer matches its stamp.
 func (s *Store) saveCache(root *node) {
@@ -92,21 +100,25 @@ func (s *Store) saveCache(root *node) {
 		return
 	}
 	data := append(make([]byte, 0, (root.listing.files+1)*(nodeSize+24)), cacheMagic...)
-	data = appendNode(data, root)
+	boot := sha1.Sum([]byte(bootID()))
+	data = appendNode(append(data, boot[:]...), root)
 	data = binary.LittleEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
 	_ = workspace.ReplaceFile(s.path(cacheName), data, 0o600, false)
 }
 
 func appendNode(data []byte, n *node) []byte {
-	le, racy := binary.LittleEndian, byte(0)
+	le, flags := binary.LittleEndian, byte(0)
 	if n.racy {
-		racy = 1
+		flags |= flagRacy
+	}
+	if n.unsynced {
+		flags |= flagUnsynced
 	}
 	var below []node
 	if n.listing != nil {
 		below = n.listing.nodes
 	}
-	data = append(le.AppendUint16(data, uint16(len(n.name))), byte(n.kind), racy)
+	data = append(le.AppendUint16(data, uint16(len(n.name))), byte(n.kind), flags)
 	data = append(le.AppendUint16(data, n.perm), n.hash[:]...)
 	for _, field := range [...]int64{int64(n.stamp.inode), n.stamp.size, n.stamp.modified, n.stamp.changed} {
 		data = le.AppendUint64(data, uint64(field))
@@ -118,23 +130,41 @@ func appendNode(data []byte, n *node) []byte {
 	return data
 }
 
-// loadCache returns nil if there is none that can be trusted.
-func (s *Store) loadCache() *node {
+// loadCache returns nil if there is none that can be trusted. Restarted says
+// that the system has been down since it was saved.
+func (s *Store) loadCache() (root *node, restarted bool) {
 	if s.copied != nil {
-		return nil
+		return nil, false
 	}
 	data, _ := os.ReadFile(s.path(cacheName))
-	return parseCache(data)
+	if root = parseCache(data); root == nil {
+		return nil, false
+	}
+	boot := bootID()
+	return root, boot == "" || sha1.Sum([]byte(boot)) != [sha1.Size]byte(data[len(cacheMagic):])
+}
+
+// doubtUnsynced has the next checkpoint store again whatever a power cut may
+// have taken, or it would name lost objects for files that are still there.
+func (n *node) doubtUnsynced() {
+	if n.listing != nil {
+		for i := range n.listing.nodes {
+			n.listing.nodes[i].doubtUnsynced()
+		}
+		n.hash, n.changed = plumbing.ZeroHash, true
+	} else if n.isBlob() && n.unsynced {
+		n.hash, n.stamp, n.racy = plumbing.ZeroHash, stamp{}, true
+	}
 }
 
 func parseCache(data []byte) *node {
-	end := len(data) - 4
-	if end < len(cacheMagic) || string(data[:len(cacheMagic)]) != cacheMagic ||
+	start, end := len(cacheMagic)+sha1.Size, len(data)-4
+	if end < start || string(data[:len(cacheMagic)]) != cacheMagic ||
 		binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]) {
 		return nil
 	}
 	root := new(node)
-	if rest, ok := parseNode(data[len(cacheMagic):end], root, nil); !ok || len(rest) > 0 || root.listing == nil {
+	if rest, ok := parseNode(data[start:end], root, nil); !ok || len(rest) > 0 || root.listing == nil {
 		return nil
 	}
 	return root
@@ -146,7 +176,8 @@ func parseNode(data []byte, n *node, parent *listing) (rest []byte, ok bool) {
 		return nil, false
 	}
 	end := nodeSize + int(le.Uint16(data))
-	n.name, n.kind, n.racy, n.perm = string(data[nodeSize:end]), kind(data[2]), data[3] != 0, le.Uint16(data[4:])
+	n.name, n.kind, n.perm = string(data[nodeSize:end]), kind(data[2]), le.Uint16(data[4:])
+	n.racy, n.unsynced = data[3]&flagRacy != 0, data[3]&flagUnsynced != 0
 	n.hash = plumbing.Hash(data[6:26])
 	n.stamp = stamp{le.Uint64(data[26:]), int64(le.Uint64(data[34:])), int64(le.Uint64(data[42:])), int64(le.Uint64(data[50:]))}
 	count, rest := int(le.Uint32(data[58:])), data[end:]

@@ -25,6 +25,9 @@ const (
 	After
 )
 
+// minUnsaved is the least reading that is worth saving the stat cache for.
+const minUnsaved = 8
+
 // scanner is what checkpoints remember from one to the next.
 type scanner struct {
 	root  *node
@@ -57,7 +60,11 @@ func (s *Store) Checkpoint(ctx context.Context, moment Moment) (Tree, error) {
 	defer s.scanning.Unlock()
 	sc := &s.scanner
 	if epoch := s.currentEpoch(); sc.root == nil || sc.epoch != epoch {
-		sc.root, sc.epoch, sc.walkNext = s.loadCache(), epoch, true
+		cached, restarted := s.loadCache()
+		if sc.root, sc.epoch, sc.walkNext = cached, epoch, true; restarted {
+			cached.doubtUnsynced()
+			sc.unsaved = cached.listing.files + minUnsaved
+		}
 	}
 	first := sc.root == nil
 	if first {
@@ -67,7 +74,7 @@ func (s *Store) Checkpoint(ctx context.Context, moment Moment) (Tree, error) {
 		sc.root = nil // it may name objects that were never stored
 		return "", err
 	}
-	if sc.unsaved >= max(8, sc.root.listing.files/100) {
+	if sc.unsaved >= max(minUnsaved, sc.root.listing.files/100) {
 		s.saveCache(sc.root)
 		sc.unsaved = 0
 	}
@@ -94,11 +101,18 @@ func (s *Store) update(ctx context.Context, moment Moment, first bool) error {
 	if err := root.storeTrees(batch); err != nil {
 		return err
 	}
+	if err := batch.Commit(false); err != nil {
+		return err
+	}
+	unsynced := !batch.Synced()
 	for _, u := range unread {
+		if u.node.hash != u.previous { // else it was read, but not stored
+			u.node.unsynced = unsynced
+		}
 		u.node.racy = u.node.stamp.racy(began)
 		s.scanner.unsaved += 1 + u.node.stamp.size>>16
 	}
-	return batch.Commit(false)
+	return nil
 }
 
 func (s *Store) tooManyFiles() error {

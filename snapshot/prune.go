@@ -54,7 +54,7 @@ func (s *Store) Prune(ctx context.Context, budget int64, claims func() ([]Claim,
 		return s.remove()
 	}
 	keep := reachable{store: s, kept: map[plumbing.Hash]plumbing.ObjectType{objects.Hash(plumbing.BlobObject, nil): plumbing.BlobObject}}
-	if cached := s.loadCache(); cached != nil {
+	if cached, _ := s.loadCache(); cached != nil {
 		needed = append(needed, Tree(cached.hash.String()))
 	}
 	keep.add(needed, -1)

@@ -20,6 +20,8 @@ type unreadNode struct {
 	folder string
 	// sameContent is set if at most its mode has changed since it was read.
 	sameContent bool
+	// previous is the hash that the node had.
+	previous plumbing.Hash
 }
 
 func (s *Store) readAll(ctx context.Context, batch *objects.Batch, unread []unreadNode) error {

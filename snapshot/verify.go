@@ -28,7 +28,7 @@ func (s *Store) Verify(ctx context.Context, trees func() ([]Tree, error)) (Damag
 	if err != nil {
 		return Damage{}, err
 	}
-	if cached := s.loadCache(); cached != nil {
+	if cached, _ := s.loadCache(); cached != nil {
 		needed = append(needed, Tree(cached.hash.String()))
 	}
 	lost, seen := 0, map[plumbing.Hash]bool{}

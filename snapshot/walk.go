@@ -210,7 +210,7 @@ func (n *node) expire(folder string, stat *unix.Stat_t) unreadNode {
 	n.changed = n.changed || n.perm != permOf(stat)
 	n.perm, n.stamp, n.racy = permOf(stat), stampOf(stat), true
 	old.changed = n.stamp.changed
-	return unreadNode{n, folder, old == n.stamp}
+	return unreadNode{n, folder, old == n.stamp, n.hash}
 }
 
 // descend visits a subfolder, on another goroutine if it is worth one and one is free.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing"
 )
@@ -24,6 +25,8 @@ type Batch struct {
 	seen   map[plumbing.Hash]struct{}
 	held   []object
 	writer *packWriter
+	// reused is set if an object was left out because an earlier pack has it.
+	reused atomic.Bool
 }
 
 type object struct {
@@ -57,6 +60,7 @@ func (b *Batch) Put(id plumbing.Hash, kind plumbing.ObjectType, data []byte) err
 
 func (b *Batch) pack(o object) (err error) {
 	if _, ok := b.store.readPacked(o.kind, o.id, false); ok {
+		b.reused.Store(true)
 		return nil
 	}
 	entry := packEntry(o.kind, o.data)
@@ -89,6 +93,11 @@ func (b *Batch) Commit(durable bool) error {
 	defer b.store.mu.Unlock()
 	b.store.outdated = true
 	return err
+}
+
+// Synced reports, after Commit, whether all the objects are sure to outlast a power cut.
+func (b *Batch) Synced() bool {
+	return b.writer != nil && b.writer.size >= syncedPack && !b.reused.Load()
 }
 
 // Close drops what has not been committed.
