@@ -23,6 +23,13 @@ type restore struct {
 	store *Store
 	edits []pathEdit
 	left  map[string]string
+	// replaced holds, for each file with several names, the first of them that was restored.
+	replaced map[replacement]string
+}
+
+type replacement struct {
+	device, inode uint64
+	to            entry
 }
 
 var errChangedMeanwhile = errors.New("changed during the restore")
@@ -105,15 +112,35 @@ func (r *restore) writeFile(e pathEdit, now sight, parent int, name string) erro
 	if !now.same(e.from) && (now.kind != absent || !e.from.isFolder()) {
 		return errChangedMeanwhile
 	}
-	err := r.store.createBlob(parent, tempName, e.to)
+	key, err := replacement{uint64(now.stat.Dev), now.stat.Ino, e.to}, error(nil) //nolint:unconvert // narrower on darwin
+	if !r.linkTo(r.replaced[key], e.to, parent) {
+		if err = r.store.createBlob(parent, tempName, e.to); err == nil {
+			adoptOwner(parent, tempName, now)
+		}
+		if err == nil && now.kind == file && e.to.kind == file {
+			copyAttributes(parent, name, tempName, e.to.perm)
+		}
+	}
 	if err == nil {
-		adoptOwner(parent, tempName, now)
 		err = unix.Renameat(parent, tempName, parent, name)
 	}
 	if err != nil {
 		_ = unix.Unlinkat(parent, tempName, 0)
+	} else if now.kind == file && now.stat.Nlink > 1 {
+		r.replaced[key] = e.path
 	}
 	return err
+}
+
+// linkTo makes the temporary file another name of one that has been restored, if that is still as wanted.
+func (r *restore) linkTo(restored string, want entry, parent int) bool {
+	if restored == "" {
+		return false
+	}
+	now, _ := r.store.look(restored, nil)
+	return now.same(want) && r.store.inParent(restored, false, func(oldParent int, oldName string) error {
+		return unix.Linkat(oldParent, oldName, parent, tempName, 0)
+	}) == nil
 }
 
 // createBlob makes a file or link that does not exist yet.
@@ -132,17 +159,6 @@ func (s *Store) createBlob(parent int, name string, e entry) error {
 	created := os.NewFile(uintptr(fd), name)
 	_, err = created.Write(data)
 	return cmp.Or(err, unix.Fchmod(fd, uint32(e.perm)), created.Close())
-}
-
-// adoptOwner keeps a restore by root, as in a container, from taking the user's files away from them.
-func adoptOwner(parent int, name string, replaced sight) {
-	var made unix.Stat_t
-	owner := replaced.stat
-	known := replaced.kind == file || os.Geteuid() == 0 && unix.Fstat(parent, &owner) == nil
-	// Changing the owner clears the set-id bits, even if it is to the same one.
-	if known && unix.Fstatat(parent, name, &made, unix.AT_SYMLINK_NOFOLLOW) == nil && (made.Uid != owner.Uid || made.Gid != owner.Gid) {
-		_ = unix.Fchownat(parent, name, int(owner.Uid), int(owner.Gid), unix.AT_SYMLINK_NOFOLLOW)
-	}
 }
 
 func setFolderMode(e pathEdit, now sight, parent int, name string) error {

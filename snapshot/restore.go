@@ -94,7 +94,7 @@ func (s *Store) finish() (bool, error) {
 
 func (s *Store) apply(change Change) (Report, error) {
 	histories, err := s.histories([]Change{change})
-	r := restore{store: s, left: map[string]string{}}
+	r := restore{store: s, left: map[string]string{}, replaced: map[replacement]string{}}
 	for _, h := range histories {
 		r.edits = append(r.edits, pathEdit{h.path, h.edits[0]})
 	}
