@@ -12,6 +12,8 @@ type Change struct {
 	From, To Tree
 	// Doubt, if set, says why the change to a path may be somebody else's, or "".
 	Doubt func(path string) string
+	// MovedIn lists, in order, the files that To got from a place that is not captured.
+	MovedIn []string
 	// Only, if set, narrows the change to the paths that it accepts.
 	Only func(path string) bool
 }
@@ -20,7 +22,14 @@ type Change struct {
 func Undo(changes []Change) []Change {
 	undo := make([]Change, 0, len(changes))
 	for _, c := range slices.Backward(changes) {
-		undo = append(undo, Change{c.To, c.From, c.Doubt, c.Only})
+		undo = append(undo, Change{From: c.To, To: c.From, Only: c.Only, Doubt: func(path string) string {
+			if _, found := slices.BinarySearch(c.MovedIn, path); found {
+				return reasonMovedIn
+			} else if c.Doubt != nil {
+				return c.Doubt(path)
+			}
+			return ""
+		}})
 	}
 	return undo
 }
@@ -59,6 +68,7 @@ func (s *Store) histories(changes []Change) ([]history, error) {
 	}
 	defer release()
 	byPath := map[string][]edit{}
+	var trail renames
 	for _, c := range changes {
 		from, to := entry{kind: folder, hash: plumbing.NewHash(string(c.From))}, entry{kind: folder, hash: plumbing.NewHash(string(c.To))}
 		err := s.compare("", from, to, func(path string, e edit) {
@@ -67,6 +77,9 @@ func (s *Store) histories(changes []Change) ([]history, error) {
 			}
 			if c.Doubt != nil {
 				e.doubt = c.Doubt(path)
+			}
+			if len(changes) > 1 {
+				trail.note(path, e)
 			}
 			edits := byPath[path]
 			if last := len(edits) - 1; last >= 0 && edits[last].to.same(e.from) {
@@ -82,6 +95,12 @@ func (s *Store) histories(changes []Change) ([]history, error) {
 		})
 		if err != nil {
 			return nil, s.distrust(err)
+		}
+		trail.endChange()
+	}
+	for _, path := range trail.movedIn {
+		if edits := byPath[path]; len(edits) > 0 {
+			edits[0].doubt = reasonMovedIn
 		}
 	}
 	var histories []history

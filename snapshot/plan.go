@@ -20,6 +20,7 @@ type Left struct {
 
 const (
 	reasonEdited      = "changed since, in a way that clashes"
+	reasonMovedIn     = "was moved here from a place that is not captured, so this is its only copy"
 	reasonNotCaptured = "not captured"
 )
 

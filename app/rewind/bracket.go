@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"freegent/app/session"
 	"freegent/snapshot"
@@ -124,6 +125,8 @@ func (h *History) beginCall(ctx context.Context, files []string) (err error) {
 		record.Begin, err = h.store.Capture(record.Paths)
 	} else if record.Begin, err = h.checkpoint(ctx, snapshot.Before); err == nil && record.Begin == "" {
 		record.Uncovered = h.admitUncovered()
+	} else if err == nil {
+		h.census = h.store.Census()
 	}
 	if err != nil {
 		return err
@@ -168,17 +171,29 @@ func (h *History) endCall(qualify func(*filesRecord)) (whole snapshot.Tree, err 
 		record.Uncovered = h.admitUncovered()
 	case after != begin.Begin:
 		record.From, record.To = begin.Begin, after
-		qualify(&record)
+		if qualify(&record); whole != "" {
+			record.MovedIn = h.movedIn(record.change())
+		}
 		h.changes.Add(1)
 	}
 	if err == nil {
 		err = h.append(session.Entry{Kind: session.KindFiles}, record)
 	}
 	if err == nil {
-		h.unfinished = nil
+		h.unfinished, h.census = nil, snapshot.Census{}
 		h.forgetBeats()
 	}
 	return whole, err
+}
+
+// movedIn lists what the unfinished command brought in from a place that is not captured.
+func (h *History) movedIn(change snapshot.Change) []string {
+	if h.census.Time.IsZero() { // the process that took it has died
+		const clockLag = 20 * time.Millisecond
+		h.census.Time = h.unfinished.Time.Add(-clockLag)
+	}
+	paths, _ := h.store.MovedIn(change, h.census) // if the state before is damaged, a rewind is going to say so
+	return paths
 }
 
 // gitHead is empty outside a repository.

@@ -41,7 +41,9 @@ type History struct {
 	turn turnState
 	// unfinished is a call whose end has not been recorded.
 	unfinished *session.Entry
-	warned     bool
+	// census is from just before that call, if it is a command.
+	census snapshot.Census
+	warned bool
 }
 
 // Open returns the history of a session that is open for writing. It touches nothing on disk.

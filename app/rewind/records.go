@@ -26,6 +26,8 @@ type filesRecord struct {
 	// Doubt says why the change may be somebody else's: all of it, or the paths Doubtful.
 	Doubt    string `json:"doubt,omitempty"`
 	Doubtful paths  `json:"doubtful,omitempty"`
+	// MovedIn are the files that came from a place that is not captured.
+	MovedIn paths `json:"movedIn,omitempty"`
 	// Uncovered says why a command ran without checkpoints.
 	Uncovered string `json:"uncovered,omitempty"`
 }
@@ -120,7 +122,7 @@ func (h *History) append(entry session.Entry, record any) error {
 }
 
 func (r filesRecord) change() snapshot.Change {
-	change := snapshot.Change{From: r.From, To: r.To}
+	change := snapshot.Change{From: r.From, To: r.To, MovedIn: r.MovedIn}
 	if r.Doubt != "" {
 		change.Doubt = func(path string) string {
 			if _, listed := slices.BinarySearch(r.Doubtful, path); listed || len(r.Doubtful) == 0 {
