@@ -138,19 +138,19 @@ func (o *outline) add(nodes map[string]*node, n *node, said string) {
 }
 
 func (n *node) describe() string {
-	text := fmt.Sprintf("[%d] %s %q", n.Element, n.Role, strings.TrimSpace(n.Name.String()))
+	words := []string{fmt.Sprintf("[%d] %s %q", n.Element, n.Role, strings.TrimSpace(n.Name.String()))}
 	if n.Value.String() != "" {
-		text += fmt.Sprintf(" = %q", n.Value)
+		words = append(words, fmt.Sprintf("= %q", n.Value))
 	}
 	for state := range strings.FieldsSeq("checked selected pressed expanded disabled required") {
 		if n.property(state) == "true" {
-			text += " " + state
+			words = append(words, state)
 		}
 	}
 	if address := n.property("url"); address != "" && len(address) <= 200 {
-		text += " " + address
+		words = append(words, address)
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 func (o *outline) line(text string) { o.pieces, o.open = append(o.pieces, "\n"+text), false }

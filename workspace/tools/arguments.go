@@ -81,6 +81,7 @@ func (s *schema) conform(name string, value any) (any, error) {
 		return value, nil
 	}
 	kind, _ := s.Type.(string)
+	// Models give the body of a request as the object that it encodes.
 	if _, isObject := value.(map[string]any); isObject && (s.Description == HoldsJSON || kind == "string" && name == "body") {
 		text, err := json.Marshal(value)
 		return string(text), err
