@@ -76,10 +76,10 @@ const maxTraceRows = 200
 
 func (t *task) listTrace(context.Context, protocol.Command) (reply protocol.Reply, _ error) {
 	for _, entry := range slices.Backward(t.journal.Branch()) {
-		switch {
-		case entry.Kind == session.KindReply:
+		switch entry.Kind {
+		case session.KindReply:
 			reply.Trace = append(reply.Trace, protocol.TraceRow{Time: entry.Time, Request: true, Name: entry.Reply.Model, Millis: entry.Reply.Millis, Usage: entry.Reply.Usage})
-		case entry.Kind == session.KindResult:
+		case session.KindResult:
 			card := entry.Result.Card
 			reply.Trace = append(reply.Trace, protocol.TraceRow{Time: entry.Time, Name: card.Name, Subject: card.Subject, Millis: card.Millis, Failed: card.Failed})
 		}

@@ -44,8 +44,8 @@ func (f *Feed) snapshot() protocol.Event {
 
 // find searches from the end, where the live items are.
 func (f *Feed) find(id string) int {
-	for at := len(f.items) - 1; at >= 0; at-- {
-		if f.items[at].ID == id {
+	for at, item := range slices.Backward(f.items) {
+		if item.ID == id {
 			return at
 		}
 	}
