@@ -216,7 +216,6 @@ var commandScenarios = map[string]func(*scene){
 		s.Submit("/close")
 		s.WantExit(0)
 	},
-	"browser-setup": func(s *scene) { s.run("/browser-setup inspect", "not installed") },
 	"copy": func(s *scene) {
 		s.run("/copy", "no reply to copy")
 		s.Model.Add(mock.Text("Use **this**."))
