@@ -226,3 +226,15 @@ func TestDoctorLooksAtTheTerminal(t *testing.T) {
 	terminal := harness.StartTerminal(t, p.Freegent("doctor", "--offline"), harness.Options{Columns: 200, Rows: 40})
 	terminal.WaitFor("TERM is dumb")
 }
+
+func TestAModelThatSpendsTheFewTokensOnThinkingHasAnswered(t *testing.T) {
+	for _, api := range []string{"chat", "responses", "anthropic", "ollama"} {
+		t.Run(api, func(t *testing.T) {
+			p := withLab(t, "", "api = \""+api+"\"\n", Reasoning("The user wants").Truncated())
+			p.Run("doctor").WantExit(0).WantStdout("lab|mock-model answered")
+			if request := p.Request(1); request.Format != api || request.MaxTokens != 16 {
+				t.Errorf("it asked in %s for %d tokens", request.Format, request.MaxTokens)
+			}
+		})
+	}
+}
