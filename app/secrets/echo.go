@@ -43,14 +43,13 @@ func formsOf(value string) []form {
 
 // appendSpans finds the form with any of its characters escaped for an address, JSON or HTML.
 func (f form) appendSpans(all []span, text, mask string) []span {
-	_, size := utf8.DecodeRuneInString(f.text)
-	starts := `%\&` + f.text[:size]
-	for at := 0; at < len(text); {
-		next := strings.IndexAny(text[at:], starts)
-		if next < 0 {
-			break
+	first, second := f.text[0], f.text[1]
+	for at := 0; at+1 < len(text); {
+		// Nearly every place is ruled out by its first two bytes.
+		if c, next := text[at], text[at+1]; !startsEscape(c) && (c != first || next != second && next != '+' && !startsEscape(next)) {
+			at++
+			continue
 		}
-		at += next
 		length := spelling(text[at:], f.text)
 		if length == 0 {
 			at++
@@ -67,6 +66,8 @@ func (f form) appendSpans(all []span, text, mask string) []span {
 	}
 	return all
 }
+
+func startsEscape(c byte) bool { return c == '%' || c == '\\' || c == '&' }
 
 func isBase64(c byte) bool {
 	return strings.IndexByte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_", c) >= 0

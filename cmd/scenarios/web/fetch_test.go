@@ -29,7 +29,7 @@ func TestFetchAsksAtEachNewPlace(t *testing.T) {
 	if len(second.requests()) > 0 {
 		t.Fatal("the refused server was reached")
 	}
-	screen.WaitFor("was refused", "Allow connections to port "+second.port)
+	screen.WaitFor("was refused", "Allow connections to port "+second.port, "▸ 1  Once")
 	screen.Press("Enter")
 	screen.WaitFor("Done.")
 	wantResult(t, p, 2, "from "+second.URL, "# Manual\n\nTurn it **on**.")

@@ -120,9 +120,15 @@ func echo(elsewhere string) http.HandlerFunc {
 
 func TestATypedSecretReachesItsHostAndNothingElse(t *testing.T) {
 	t.Parallel()
-	for name, open := range map[string]func(*harness.Project) *harness.Terminal{
-		"in process":        func(p *harness.Project) *harness.Terminal { return p.Screen("--yes") },
-		"through a gateway": func(p *harness.Project) *harness.Terminal { return p.Attach("--yes") },
+	for name, open := range map[string]func(*testing.T, *harness.Project) *harness.Terminal{
+		"in process":        func(_ *testing.T, p *harness.Project) *harness.Terminal { return p.Screen("--yes") },
+		"through a gateway": func(_ *testing.T, p *harness.Project) *harness.Terminal { return p.Attach("--yes") },
+		"over the network": func(t *testing.T, p *harness.Project) *harness.Terminal {
+			g := p.StartGateway(append([]string{"--listen", "127.0.0.1:0", "--yes"}, p.Flags...)...)
+			screen := harness.StartTerminal(t, p.Freegent("tui", "--url", g.URL, "--token", g.Token), harness.Options{})
+			screen.WaitUntilReady()
+			return screen
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -137,7 +143,7 @@ func TestATypedSecretReachesItsHostAndNothingElse(t *testing.T) {
 				call("read", args{"path": store}),
 				call("secret", args{"name": "TOKEN", "hosts": []string{api.host}}),
 				done)
-			screen := open(p)
+			screen := open(t, p)
 			screen.Submit("list my orders")
 			screen.WaitFor("asks for TOKEN", "Goes only to: "+api.host, "to list the orders")
 			screen.Type("abc")
