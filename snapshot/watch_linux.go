@@ -38,7 +38,19 @@ func newWatcher() *watcher {
 	return &watcher{fd: fd, buffer: make([]byte, 64<<10), folders: map[int32]*listing{}}
 }
 
-func (w *watcher) close() { unix.Close(w.fd) }
+// close does not wait for the kernel, which takes some 15 ms over the last close
+// of an inotify descriptor and would hold up the program's exit for as long. It
+// leaves the last reference in a message on a socket that nobody can read any
+// more, which the kernel collects in its own time.
+func (w *watcher) close() {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	if err == nil {
+		_ = unix.Sendmsg(pair[0], []byte{0}, unix.UnixRights(w.fd, pair[1]), nil, 0)
+		defer unix.Close(pair[0]) // last, since this starts the collection
+		defer unix.Close(pair[1])
+	}
+	unix.Close(w.fd)
+}
 
 // reportsEverything is false for file systems that can be changed from
 // elsewhere, such as network shares and a container's view of its host.
