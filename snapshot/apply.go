@@ -114,7 +114,11 @@ func (r *restore) writeFile(e pathEdit, now sight, parent int, name string) erro
 	}
 	key, err := replacement{uint64(now.stat.Dev), now.stat.Ino, e.to}, error(nil) //nolint:unconvert // narrower on darwin
 	if !r.linkTo(r.replaced[key], e.to, parent) {
-		if err = r.store.createBlob(parent, tempName, e.to); err == nil {
+		var data []byte
+		if data, err = r.store.content(e.to); err == nil {
+			err = createBlob(parent, tempName, e.to, data)
+		}
+		if err == nil {
 			adoptOwner(parent, tempName, now)
 		}
 		if err == nil && now.kind == file && e.to.kind == file {
@@ -144,11 +148,7 @@ func (r *restore) linkTo(restored string, want entry, parent int) bool {
 }
 
 // createBlob makes a file or link that does not exist yet.
-func (s *Store) createBlob(parent int, name string, e entry) error {
-	data, err := s.content(e)
-	if err != nil {
-		return err
-	}
+func createBlob(parent int, name string, e entry, data []byte) error {
 	if e.kind == link {
 		return unix.Symlinkat(string(data), parent, name)
 	}

@@ -19,12 +19,16 @@ func borrowRepository(original, copied string) error {
 		return nil
 	}
 	to := filepath.Join(copied, ".git")
+	return errors.Join(borrowHistory(from, to), copyMatching(from.GitDir, to, "HEAD", "index", "sharedindex.*"))
+}
+
+// borrowHistory fills the git folder to with all but HEAD and the index.
+func borrowHistory(from workspace.Repository, to string) error {
 	if err := errors.Join(os.MkdirAll(filepath.Join(to, "objects", "info"), 0o755), os.MkdirAll(filepath.Join(to, "refs"), 0o755)); err != nil {
 		return err
 	}
 	err := os.WriteFile(filepath.Join(to, "objects", "info", "alternates"), []byte(filepath.Join(from.CommonDir, "objects")+"\n"), 0o644)
-	err = errors.Join(err, copyMatching(from.CommonDir, to, "config", "packed-refs", "shallow", "refs", "reftable", "info"))
-	return errors.Join(err, copyMatching(from.GitDir, to, "HEAD", "index", "sharedindex.*"))
+	return errors.Join(err, copyMatching(from.CommonDir, to, "config", "packed-refs", "shallow", "refs", "reftable", "info"))
 }
 
 func copyMatching(from, to string, patterns ...string) error {

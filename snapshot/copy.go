@@ -13,6 +13,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
+
+	"freegent/snapshot/objects"
 )
 
 // maxLinks is the most entries of one skipped folder that a copy links singly.
@@ -41,6 +43,9 @@ func (s *Store) Copy(ctx context.Context, dest string) (Tree, error) {
 	if err := group.Wait(); err != nil {
 		return "", s.distrust(err)
 	}
+	if err := borrowOuterRepository(s.root, dest); err != nil {
+		return "", fmt.Errorf("give the copy git's history: %w", err)
+	}
 	return tree, s.pin(dest, tree)
 }
 
@@ -62,11 +67,14 @@ func (c copier) fill(relative string, tree plumbing.Hash) error {
 		return fmt.Errorf("open %s: %w", dir, err)
 	}
 	defer unix.Close(parent)
+	var source folderReader
+	source.fd, _ = openFolder(unix.AT_FDCWD, filepath.Join(c.store.root, relative))
+	defer source.close()
 	for name, e := range entries {
 		original := c.store.root + "/" + relative + name
 		switch {
 		case e.isBlob():
-			err = c.store.createBlob(parent, name, e)
+			err = c.copyBlob(&source, parent, name, e)
 		case e.kind == folder:
 			// The mode is set apart from making it, which the umask would narrow.
 			if err = errors.Join(unix.Mkdirat(parent, name, 0o700), unix.Fchmodat(parent, name, uint32(e.perm|0o700), 0)); err != nil {
@@ -89,6 +97,21 @@ func (c copier) fill(relative string, tree plumbing.Hash) error {
 		}
 	}
 	return nil
+}
+
+// copyBlob reads the workspace's own file if that is still the same, which is
+// several times quicker than unpacking it.
+func (c copier) copyBlob(source *folderReader, parent int, name string, e entry) (err error) {
+	var stat unix.Stat_t
+	if err = unix.Fstatat(source.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err == nil && kindOf(&stat) == e.kind {
+		source.buffer, err = readBlob(source.fd, name, e.kind, stampOf(&stat), c.store.limits.FileSize, source.buffer)
+	}
+	if err != nil || objects.Hash(plumbing.BlobObject, source.buffer) != e.hash {
+		if source.buffer, err = c.store.content(e); err != nil {
+			return err
+		}
+	}
+	return createBlob(parent, name, e, source.buffer)
 }
 
 // linkEntries makes a real folder of links, so that ignore rules still take it

@@ -118,3 +118,28 @@ func (ig Ignore) Ignores(path string, folder bool) bool {
 	}
 	return false
 }
+
+// OuterRules rewrites the rules that reach into a subfolder from above it, as
+// an ignore file for the subfolder itself. It leaves out those that have a
+// wildcard in the path to there.
+func (r Repository) OuterRules(dir string) string {
+	var rules strings.Builder
+	rest, at := strings.TrimPrefix(strings.TrimPrefix(dir, r.Root), "/")+"/", r.Root
+	add := func(text string) {
+		for line := range strings.Lines(text + "\n") {
+			pattern := strings.TrimPrefix(line, "!")
+			if below, ok := strings.CutPrefix(strings.TrimPrefix(pattern, "/"), rest); ok {
+				rules.WriteString(line[:len(line)-len(pattern)] + "/" + below)
+			} else if strings.HasPrefix(pattern, "**/") || !strings.Contains(strings.TrimRight(pattern, "/ \r\n"), "/") {
+				rules.WriteString(line)
+			}
+		}
+	}
+	add(readText(filepath.Join(r.CommonDir, "info", "exclude"), 0))
+	for rest != "" {
+		add(readText(filepath.Join(at, ".gitignore"), syscall.O_NOFOLLOW))
+		name, below, _ := strings.Cut(rest, "/")
+		at, rest = filepath.Join(at, name), below
+	}
+	return rules.String()
+}
