@@ -104,7 +104,7 @@ func (s *Store) Capture(paths []string) (Tree, error) {
 	if err != nil {
 		return "", err
 	}
-	return tree, batch.Commit(false)
+	return tree, batch.Commit()
 }
 
 // putSparse stores a tree of just these paths. The folders above each are among them.

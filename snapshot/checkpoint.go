@@ -101,7 +101,7 @@ func (s *Store) update(ctx context.Context, moment Moment, first bool) error {
 	if err := root.storeTrees(batch); err != nil {
 		return err
 	}
-	if err := batch.Commit(false); err != nil {
+	if err := batch.Commit(); err != nil {
 		return err
 	}
 	unsynced := !batch.Synced()

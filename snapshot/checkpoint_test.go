@@ -126,7 +126,7 @@ func TestAnyNameAndModeSurviveATree(t *testing.T) {
 		batch := s.objects.NewBatch(false)
 		id, err := putTree(batch, []namedEntry{{name, want}}, plumbing.ZeroHash)
 		check(t, err)
-		check(t, batch.Commit(false))
+		check(t, batch.Commit())
 		if got, err := s.readTree(id); err != nil || got[name] != want {
 			r.Fatalf("got %v, %v", got, err)
 		}

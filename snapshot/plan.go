@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -65,11 +66,11 @@ func (s *Store) Plan(changes []Change, force func(path string) bool) (*Plan, err
 	for i, h := range histories {
 		paths[i] = h.path
 	}
-	batch := s.objects.NewBatch(true)
+	batch := s.objects.NewBatch(false)
 	defer batch.Close()
 	seen, err := s.lookAll(paths, batch)
 	if err == nil {
-		err = batch.Commit(true)
+		err = batch.Commit()
 	}
 	if err != nil {
 		return nil, err
@@ -181,21 +182,18 @@ func (p *Plan) Left() (left []Left) {
 	return left
 }
 
-// Save stores the present state of the paths concerned and the wanted one, and
-// checks that all the content needed can be read. Apply carries the result out,
-// and its reverse takes that back.
+// Save stores and syncs the present state of the paths concerned and the wanted
+// one. Apply carries the result out, and its reverse takes that back.
 func (p *Plan) Save() (change Change, err error) {
-	batch := p.store.objects.NewBatch(true)
+	batch := p.store.objects.NewDurableBatch()
 	defer batch.Close()
 	have, want := map[string]entry{}, map[string]entry{}
 	for path, st := range p.paths {
 		have[path], want[path] = st.have.entry, st.want
-		if text, isMerged := p.merged[st.want.hash]; isMerged {
-			_, err = putBlob(batch, text)
-		} else if st.want.hash != st.have.hash {
-			_, err = p.store.content(st.want)
+		if st.want.hash == st.have.hash {
+			continue
 		}
-		if err != nil {
+		if err := cmp.Or(p.keep(batch, st.have.entry), p.keep(batch, st.want)); err != nil {
 			return change, p.store.distrust(err)
 		}
 	}
@@ -205,5 +203,17 @@ func (p *Plan) Save() (change Change, err error) {
 	if change.To, err = putSparse(batch, want); err != nil {
 		return change, err
 	}
-	return change, batch.Commit(true)
+	return change, batch.Commit()
+}
+
+// keep adds an entry's content to the batch, which shows that it can be read.
+func (p *Plan) keep(batch *objects.Batch, e entry) (err error) {
+	data, isMerged := p.merged[e.hash]
+	if !isMerged {
+		data, err = p.store.content(e)
+	}
+	if err != nil || !e.isBlob() {
+		return err
+	}
+	return batch.Put(e.hash, plumbing.BlobObject, data)
 }

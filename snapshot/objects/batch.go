@@ -20,12 +20,14 @@ type Batch struct {
 	store *Store
 	// packed is set if a pack is wanted however few the objects.
 	packed bool
+	// durable is set if the objects must outlast a power cut.
+	durable bool
 
 	mu     sync.Mutex
 	seen   map[plumbing.Hash]struct{}
 	held   []object
 	writer *packWriter
-	// reused is set if an object was left out because an earlier pack has it.
+	// reused is set if an object was left out because a pack that was never synced has it.
 	reused atomic.Bool
 }
 
@@ -38,6 +40,13 @@ type object struct {
 // NewBatch starts a batch, which must be closed.
 func (s *Store) NewBatch(packed bool) *Batch {
 	return &Batch{store: s, packed: packed, seen: map[plumbing.Hash]struct{}{}}
+}
+
+// NewDurableBatch starts a batch whose objects outlast a power cut once it is committed.
+func (s *Store) NewDurableBatch() *Batch {
+	b := s.NewBatch(true)
+	b.durable = true
+	return b
 }
 
 // Put adds the object whose Hash is id, unless a sound copy is there already.
@@ -59,9 +68,14 @@ func (b *Batch) Put(id plumbing.Hash, kind plumbing.ObjectType, data []byte) err
 }
 
 func (b *Batch) pack(o object) (err error) {
-	if _, ok := b.store.readPacked(o.kind, o.id, false); ok {
-		b.reused.Store(true)
-		return nil
+	for _, p := range b.store.openPacks(false) {
+		if b.durable && !p.synced {
+			continue
+		}
+		if _, ok := p.read(o.kind, o.id); ok {
+			b.reused.CompareAndSwap(false, !p.synced)
+			return nil
+		}
 	}
 	entry := packEntry(o.kind, o.data)
 	b.mu.Lock()
@@ -74,8 +88,8 @@ func (b *Batch) pack(o object) (err error) {
 	return b.writer.add(o.id, entry)
 }
 
-// Commit makes the objects readable. If the batch is packed, durable also syncs them.
-func (b *Batch) Commit(durable bool) error {
+// Commit makes the objects readable.
+func (b *Batch) Commit() error {
 	write := b.store.writeLoose
 	if b.writer != nil {
 		write = b.pack
@@ -88,7 +102,7 @@ func (b *Batch) Commit(durable bool) error {
 	if b.writer == nil {
 		return nil
 	}
-	_, err := b.writer.finish(durable)
+	_, err := b.writer.finish(b.durable)
 	b.store.mu.Lock()
 	defer b.store.mu.Unlock()
 	b.store.outdated = true

@@ -30,6 +30,8 @@ const (
 type pack struct {
 	file  *os.File
 	index *idxfile.MemoryIndex
+	// synced is set if it is too large not to have been.
+	synced bool
 }
 
 func openPack(name string) (*pack, error) {
@@ -42,8 +44,12 @@ func openPack(name string) (*pack, error) {
 	if err := idxfile.NewDecoder(bufferedFile{indexFile, bufio.NewReaderSize(indexFile, 32<<10)}).Decode(p.index); err != nil {
 		return nil, err
 	}
-	p.file, err = os.Open(name + ".pack")
-	return p, err
+	if p.file, err = os.Open(name + ".pack"); err != nil {
+		return nil, err
+	}
+	info, err := p.file.Stat()
+	p.synced = err == nil && info.Size() >= syncedPack+sha1.Size
+	return p, nil
 }
 
 // bufferedFile keeps Stat, by which the decoder refuses sizes that a damaged index makes up.
