@@ -63,7 +63,7 @@ linters:
         journal:
           list-mode: lax
           files: ["**/app/session/**", "**/app/compaction/**", "!$test"]
-          allow: [freegent/app/protocol, freegent/app/session, freegent/providers/wire]
+          allow: [freegent/app/protocol, freegent/app/session, freegent/providers/wire, freegent/workspace$]
           deny:
             - pkg: freegent/
         engine:
