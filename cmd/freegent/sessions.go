@@ -140,7 +140,7 @@ func newExportCommand() *cobra.Command {
 		for name, value := range saved {
 			masker.Add(name, value)
 		}
-		_, err = fmt.Fprint(s.OutOrStdout(), masker.Mask(journal.Markdown()))
+		_, err = fmt.Fprint(s.OutOrStdout(), masker.Mask(style.Clean(journal.Markdown())))
 		return err
 	})
 }

@@ -94,6 +94,12 @@ func TestSessionsCommand(t *testing.T) {
 	}
 }
 
+func TestAnExportSendsTheTerminalNoCommands(t *testing.T) {
+	p := newProject(t, mockmodel.Text("Before \x1b]52;c;eA==\x07after."))
+	p.Agent("-m", "speak").WantExit(0)
+	p.Run("sessions", "export").WantExit(0).WantStdout("Before after.")
+}
+
 func TestTwoProcessesInOneFolder(t *testing.T) {
 	gate := mockmodel.NewGate()
 	p := newProject(t, shell("echo 1 > first"), mockmodel.Hold(gate).Text("First done."), shell("echo 2 > second"), mockmodel.Text("Second done."))
