@@ -12,8 +12,11 @@ import (
 // Census says which files were captured at some time, whatever their names.
 type Census struct {
 	// Time is by the clock that file systems stamp with.
-	Time   time.Time
-	inodes []uint64
+	Time time.Time
+	// Transfers is set if the command after it may move files between mounts. That
+	// makes new files, which have only their time of modification from the old.
+	Transfers bool
+	inodes    []uint64
 }
 
 // Census describes the latest checkpoint.
@@ -62,10 +65,15 @@ func (s *Store) MovedIn(change Change, before Census) (paths []string, err error
 		}
 		_ = s.inParent(h.path, false, func(parent int, name string) error {
 			var stat unix.Stat_t
-			if unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && stat.Nlink == 1 {
-				if birth := born(parent, name, &stat); birth != 0 && birth < before.Time.UnixNano() {
-					old[stat.Ino] = h.path
-				}
+			if unix.Fstatat(parent, name, &stat, unix.AT_SYMLINK_NOFOLLOW) != nil || stat.Nlink > 1 {
+				return nil
+			}
+			birth, began := born(parent, name, &stat), before.Time.UnixNano()
+			switch transferred := before.Transfers && stat.Mtim.Nano() < began; {
+			case birth >= began && transferred:
+				paths = append(paths, h.path)
+			case birth != 0 && birth < began, transferred:
+				old[stat.Ino] = h.path
 			}
 			return nil
 		})

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"freegent/app/session"
 	"freegent/snapshot"
@@ -184,16 +183,6 @@ func (h *History) endCall(qualify func(*filesRecord)) (whole snapshot.Tree, err 
 		h.forgetBeats()
 	}
 	return whole, err
-}
-
-// movedIn lists what the unfinished command brought in from a place that is not captured.
-func (h *History) movedIn(change snapshot.Change) []string {
-	if h.census.Time.IsZero() { // the process that took it has died
-		const clockLag = 20 * time.Millisecond
-		h.census.Time = h.unfinished.Time.Add(-clockLag)
-	}
-	paths, _ := h.store.MovedIn(change, h.census) // if the state before is damaged, a rewind is going to say so
-	return paths
 }
 
 // gitHead is empty outside a repository.
