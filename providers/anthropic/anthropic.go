@@ -4,6 +4,7 @@ package anthropic
 import (
 	"context"
 	"net/url"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tmc/langchaingo/llms"
@@ -18,6 +19,10 @@ const (
 	otherThinking transport.Quirks = 1 << iota
 	// unopenedTurn is a turn that the server finds to have started without thinking.
 	unopenedTurn
+	// betweenTools is a model whose name for no thinking is between_tools, as Sonnet 5.5.
+	betweenTools
+	// alwaysThinks is a model that can only think less, as Opus 5.5 and Fable.
+	alwaysThinks
 	noEffort
 	noCaching
 	shortReplies
@@ -26,11 +31,14 @@ const (
 // New returns the endpoint's model.
 func New(endpoint wire.Endpoint) llms.Model {
 	return newClient(endpoint).Model(transport.Format{
-		Path: "/v1/messages",
+		Path:   "/v1/messages",
+		Quirks: knownQuirks(endpoint.Model),
 		// The more particular phrases come first.
 		Symptoms: []transport.Symptom{
 			{Quirk: unopenedTurn, Phrases: []string{"expected `thinking`"}, Passing: true},
 			{Quirk: transport.NoReplay, Phrases: []string{"signature", "thinking` block", "cannot contain `thinking`"}, Passing: true},
+			{Quirk: betweenTools, Phrases: []string{"between_tools"}},
+			{Quirk: alwaysThinks, Phrases: []string{"thinking.type.disabled", "between_tools", "adaptive"}},
 			{Quirk: otherThinking, Phrases: []string{"adaptive"}},
 			{Quirk: noEffort, Phrases: []string{"thinking", "effort", "output_config"}},
 			{Quirk: noCaching, Phrases: []string{"cache_control"}},
@@ -41,6 +49,17 @@ func New(endpoint wire.Endpoint) llms.Model {
 			return body, &parser{draft: wire.NewDraft(endpoint.Name(), request), prefix: prefix}
 		},
 	})
+}
+
+// knownQuirks spares today's models a refusal to learn from.
+func knownQuirks(model string) transport.Quirks {
+	switch {
+	case strings.Contains(model, "claude-sonnet-5-5"):
+		return betweenTools
+	case strings.Contains(model, "claude-opus-5-5"), strings.Contains(model, "claude-fable"):
+		return alwaysThinks
+	}
+	return 0
 }
 
 func newClient(endpoint wire.Endpoint) transport.Client {

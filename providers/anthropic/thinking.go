@@ -51,7 +51,14 @@ func (r replay) block(reasoning wire.Reasoning, prefix uint32) (_ block, goesBac
 
 func (b *body) setThinking(endpoint wire.Endpoint, effort string, past history.History, quirks transport.Quirks) replay {
 	adaptive := isAdaptive(endpoint.Model) != quirks.Has(otherThinking)
+	if effort == "off" && quirks.Has(alwaysThinks) {
+		effort = "low"
+	}
 	switch {
+	case effort == "" && adaptive && thinksUnasked(endpoint.Model) && !quirks.Has(noEffort):
+		// Left to itself it hides its thinking, and with it what it says between calls.
+		b.Thinking = thinking{Type: "adaptive", Display: "summarized"}
+		return replayBound
 	case effort == "" || quirks.Has(noEffort):
 		// The server decides, and any thinking in the history shows that it thinks.
 		if adaptive {
@@ -60,6 +67,9 @@ func (b *body) setThinking(endpoint wire.Endpoint, effort string, past history.H
 		if !strings.Contains(endpoint.Model, "claude") {
 			return replayAll
 		}
+	case effort == "off" && quirks.Has(betweenTools):
+		b.Thinking = thinking{Type: "between_tools"}
+		return replayBound
 	case effort == "off" || quirks.Has(unopenedTurn):
 		b.Thinking = thinking{Type: "disabled"}
 	case adaptive:
@@ -81,6 +91,11 @@ func (b *body) setThinking(endpoint wire.Endpoint, effort string, past history.H
 func isAdaptive(model string) bool {
 	older := []string{"claude-3", "-4-0", "-4-1", "-4-2025", "-4-5", "-4.1", "-4.5"}
 	return strings.Contains(model, "claude") && !slices.ContainsFunc(older, func(mark string) bool { return strings.Contains(model, mark) })
+}
+
+// thinksUnasked reports whether a model thinks by default, as those from Claude 5 on do.
+func thinksUnasked(model string) bool {
+	return isAdaptive(model) && !strings.Contains(model, "-4-") && !strings.Contains(model, "-4.")
 }
 
 // opensWithThinking reports whether the turn can go on with a budget: it is

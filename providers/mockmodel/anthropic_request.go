@@ -84,6 +84,14 @@ func (anthropicFormat) parse(request *Request) error {
 		return errors.New("this model does not support assistant message prefill")
 	case reader.cacheMarks > 4:
 		return errors.New("a maximum of 4 blocks with cache_control may be provided")
+	case thinking.Type == "disabled" && body.Model == "claude-sonnet-5-5":
+		return errors.New(`to turn thinking off on this model, send "thinking": {"type": "between_tools"}`)
+	case thinking.Type == "disabled" && body.Model == "claude-opus-5-5",
+		thinking.Type == "between_tools" && body.Model != "claude-sonnet-5-5",
+		thinking.Type == "enabled" && (strings.Contains(body.Model, "opus-5") || strings.Contains(body.Model, "sonnet-5")):
+		return fmt.Errorf(`"thinking.type.%s" is not supported for this model. Use "thinking.type.adaptive" and "output_config.effort"`, thinking.Type)
+	case thinking.Type == "adaptive" && strings.Contains(body.Model, "haiku-4-5"):
+		return errors.New("adaptive thinking is not supported on this model")
 	case thinking.Type == "enabled" && (thinking.BudgetTokens < 1024 || thinking.BudgetTokens >= body.MaxTokens):
 		return errors.New("thinking.budget_tokens must be at least 1024 and less than max_tokens")
 	case thinking.Type == "enabled" && inToolTurn && !reader.turnOpensThinking:
