@@ -133,7 +133,7 @@ func (c *Catalogue) Lists(p *Provider, id string) bool {
 // then what the server has said, then the built-in catalogue.
 func (c *Catalogue) Facts(choice Choice) Facts {
 	p := choice.Provider
-	var facts Facts
+	facts := supplement(choice)
 	for _, model := range p.embedded().Models {
 		if model.ID == choice.Model {
 			facts = factsOf(model)

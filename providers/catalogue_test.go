@@ -34,10 +34,14 @@ func TestTheTableAgreesWithTheCatalogue(t *testing.T) {
 		if "$"+p.KeyVariables[0] != entry.APIKey || p.URL != entry.APIEndpoint && entry.APIEndpoint[0] != '$' || (p.API == Anthropic) != (entry.Type == catwalk.TypeAnthropic) {
 			t.Errorf("%+v differs from %s at %s", p, entry.APIKey, entry.APIEndpoint)
 		}
+	}
+}
+
+func TestEveryFeaturedModelHasAWindow(t *testing.T) {
+	for _, p := range BuiltIn() {
 		for _, model := range p.Featured {
-			// The catalogue's models of Groq's have been retired.
-			if NewCatalogue("").Facts(Choice{p, model}).Window == 0 && p.ID != "groq" {
-				t.Errorf("the catalogue does not know %s|%s", p.ID, model)
+			if NewCatalogue("").Facts(Choice{&p, model}).Window == 0 {
+				t.Errorf("nothing is known of %s|%s", p.ID, model)
 			}
 		}
 	}

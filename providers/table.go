@@ -129,7 +129,6 @@ func BuiltIn() []Provider {
 		catalogued("neuralwatt", "NEURALWATT_API_KEY", "https://api.neuralwatt.com/v1", "glm-5.2"),
 		catalogued("opencode-go", "OPENCODE_API_KEY", "https://opencode.ai/zen/go/v1", "minimax-m2.7"),
 		catalogued("opencode-zen", "OPENCODE_API_KEY", "https://opencode.ai/zen/v1", "deepseek-v4-flash-free"),
-		catalogued("pioneer", "PIONEER_API_KEY", "https://api.pioneer.ai/v1", "claude-opus-4-6"),
 		catalogued("qiniucloud", "QINIUCLOUD_API_KEY", "https://api.qnaigc.com/v1", "minimax/minimax-m2.5"),
 		catalogued("scaleway", "SCW_SECRET_KEY", "https://api.scaleway.ai/v1", "qwen3.6-35b-a3b"),
 		catalogued("synthetic", "SYNTHETIC_API_KEY", "https://api.synthetic.new/openai/v1", "syn:large:text"),
