@@ -116,8 +116,10 @@ func (p *parser) usage(usage gjson.Result) {
 	counted.Input = p.uncached + counted.Cached + counted.CacheWritten
 }
 
+func (p *parser) Finished() bool { return p.stopReason != "" }
+
 func (p *parser) Reply() (wire.Reply, bool) {
-	if p.stopReason == "" {
+	if !p.Finished() {
 		return wire.Reply{}, false
 	}
 	p.draft.Truncated = p.stopReason == "max_tokens" || p.stopReason == "model_context_window_exceeded"

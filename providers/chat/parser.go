@@ -124,8 +124,10 @@ func (p *parser) usage(usage gjson.Result) {
 	}
 }
 
+func (p *parser) Finished() bool { return p.finish != "" }
+
 func (p *parser) Reply() (wire.Reply, bool) {
-	if p.finish == "" {
+	if !p.Finished() {
 		return wire.Reply{}, false
 	}
 	p.draft.Truncated = p.finish == "length" || p.finish == "max_tokens" || p.finish == "model_length"

@@ -133,3 +133,13 @@ func TestNothingComesFromTheEnvironment(t *testing.T) {
 		}
 	}
 }
+
+func TestAFinishedReplyNeedsNoEndOfItsStream(t *testing.T) {
+	each(t, formats[:1], func(t *talk) {
+		endpoint := t.endpoint(t.server.URL)
+		endpoint.Stall = time.Hour
+		t.client = t.new(endpoint)
+		reply := t.step(mockmodel.Raw(`data: {"choices":[{"delta":{"content":"Done."},"finish_reason":"stop"}]}` + "\n\n").Stall())
+		want(t, "text", reply.Text(), "Done.")
+	})
+}

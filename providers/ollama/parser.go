@@ -27,6 +27,8 @@ func (p *parser) Event(event gjson.Result) (last bool, err error) {
 	return p.done, nil
 }
 
+func (p *parser) Finished() bool { return p.done }
+
 func (p *parser) Reply() (wire.Reply, bool) {
 	if !p.done {
 		return wire.Reply{}, false

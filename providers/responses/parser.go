@@ -159,4 +159,6 @@ func (p *parser) finish(response gjson.Result) error {
 	return nil
 }
 
+func (p *parser) Finished() bool { return p.finished }
+
 func (p *parser) Reply() (wire.Reply, bool) { return p.draft.Reply(), p.finished }

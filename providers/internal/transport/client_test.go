@@ -24,6 +24,8 @@ func (p *oneEvent) Event(event gjson.Result) (bool, error) {
 	return true, nil
 }
 
+func (p *oneEvent) Finished() bool { return p.from != "" }
+
 func (p *oneEvent) Reply() (wire.Reply, bool) { return wire.Reply{Model: p.from}, p.from != "" }
 
 // The hosted services speak HTTP/2 over TLS, which the mock does not.

@@ -20,6 +20,9 @@ type Parser interface {
 	// Event takes a JSON object, and reports whether it was the stream's last.
 	// An error of type Inner is told by kind like the body of an HTTP error.
 	Event(event gjson.Result) (last bool, err error)
+	// Finished reports whether the server has said why the reply ended. Its
+	// token counts may still follow.
+	Finished() bool
 	// Reply returns the reply, unless the server has not finished it.
 	Reply() (reply wire.Reply, finished bool)
 }
@@ -35,7 +38,7 @@ const Filtered Inner = `{"code":400,"message":"the provider's content filter sto
 // Stream posts a body and parses the response.
 func (c Client) Stream(ctx context.Context, path string, body []byte, parser Parser) (reply wire.Reply, err error) {
 	err = c.exchange(ctx, path, body, func(response *http.Response, dog *watchdog) error {
-		reply, err = c.Parse(response.Body, parser, dog.sawEvent)
+		reply, err = c.Parse(&trickle{Reader: response.Body}, parser, func() { dog.sawEvent(parser.Finished()) })
 		if err == nil {
 			dog.drain()
 		} else if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
@@ -54,8 +57,8 @@ func (c Client) Parse(body io.Reader, parser Parser, sawEvent func()) (wire.Repl
 	for last := false; !last && err == nil; {
 		var event string
 		if event, err = events.next(); err == nil {
-			sawEvent()
 			last, err = parser.Event(gjson.Result{Type: gjson.JSON, Raw: event})
+			sawEvent()
 		}
 	}
 	if inner, ok := errors.AsType[Inner](err); ok {

@@ -11,6 +11,8 @@ import (
 const (
 	// pingPatience is how many stall limits a server may fill with pings alone.
 	pingPatience = 4
+	// afterFinish is the stall limit once all that can be missing is the token counts.
+	afterFinish = 3 * time.Second
 	// drainTimeout is how long a finished reply waits for its response to end.
 	drainTimeout = 50 * time.Millisecond
 )
@@ -51,7 +53,11 @@ func (w *watchdog) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (w *watchdog) sawEvent() { w.waited = 0 }
+func (w *watchdog) sawEvent(finished bool) {
+	if w.waited = 0; finished {
+		w.limit = min(w.limit, afterFinish)
+	}
+}
 
 // drain reads to the end of the response, without which its connection is not used again.
 func (w *watchdog) drain() {
