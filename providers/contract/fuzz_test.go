@@ -92,6 +92,7 @@ func (e *echo) check(ctx context.Context, choice int, stream string) error {
 	all := slices.Concat(formats, dialects)
 	format, request, streamed := all[choice%len(all)], opening(), ""
 	request.Effort, request.Stream.Text = "high", func(delta string) { streamed += delta }
+	request.Stream.Restart = func() { streamed = "" }
 	client := format.new(format.endpoint(e.url))
 	e.stream.Store(stream)
 	reply, err := wire.Generate(ctx, client, request)

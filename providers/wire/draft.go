@@ -101,3 +101,25 @@ func (d *Draft) Reply() Reply {
 	d.EndPart()
 	return Reply{Parts: d.parts, Model: d.maker, Usage: d.Usage, Truncated: d.Truncated}
 }
+
+// Opening returns the text so far, if the reply has nothing else yet.
+func (d *Draft) Opening() string {
+	if len(d.parts) > 0 {
+		return ""
+	}
+	return d.text.String()
+}
+
+// Rethink replaces the Opening, which has been streamed as text, by reasoning and text.
+func (d *Draft) Rethink(thought, text string) {
+	d.text.Reset()
+	if d.request.Stream.Restart != nil {
+		d.request.Stream.Restart()
+	} else {
+		// What can't be withdrawn is not sent twice.
+		defer func(stream Stream) { d.request.Stream = stream }(d.request.Stream)
+		d.request.Stream = Stream{}
+	}
+	d.AddReasoning(thought)
+	d.AddText(text)
+}

@@ -30,7 +30,7 @@ type Request struct {
 type Stream struct {
 	Text      func(delta string)
 	Reasoning func(delta string)
-	// Restart withdraws what has arrived so far: the request is being made again.
+	// Restart withdraws what has arrived so far, as when the request is made again.
 	Restart func()
 }
 

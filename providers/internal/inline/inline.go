@@ -130,6 +130,7 @@ func (f *Filter) Close(hasProperCalls bool) {
 		f.draft.AddReasoning(f.held)
 		return
 	}
+	f.findUnopenedThought()
 	text := f.held + f.calls.String()
 	for !hasProperCalls {
 		before, body, found := strings.Cut(text, callOpen)
@@ -147,4 +148,17 @@ func (f *Filter) Close(hasProperCalls bool) {
 		text = body
 	}
 	f.say(text)
+}
+
+// findUnopenedThought serves models whose template puts <think> in the prompt.
+// Their reasoning looks like text until a line that holds only the closing tag.
+func (f *Filter) findUnopenedThought() {
+	thought, rest, closed := strings.Cut(f.draft.Opening(), "\n"+thinkClose+"\n")
+	if !closed || strings.Contains(thought, thinkOpen) {
+		return
+	}
+	var quote quoting
+	if quote.read(thought + "\n"); !quote.open() {
+		f.draft.Rethink(thought, rest)
+	}
 }

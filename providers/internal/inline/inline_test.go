@@ -41,6 +41,8 @@ var found = map[string]string{
 	"```\ncode\n```\n" + written + "\nDone.":   "```\ncode\n```\n|read{\"path\":\"a\"}|Done.",
 	"\n<think>a < b</think>\n\n" + written:     `(a < b)|read{"path":"a"}`,
 	"<think>" + written + "</think>No.":        "(" + written + ")|No.",
+	"Hm.\n</think>\n\nYes.":                    "(Hm.)|Yes.",
+	"Hm.\n</think>\n\n" + written:              `(Hm.)|read{"path":"a"}`,
 	"<think>cut off </th":                      "(cut off </th)",
 	"<tool_call>\n{\"name\":\"read\",\"arguments\":{\"path\":\"</tool_call>\"}}\n</tool_call>":                                        `read{"path":"</tool_call>"}`,
 	`<tool_call>{"name":"read","arguments":"{\"path\":\"a\"}"}</tool_call>`:                                                           `read{"path":"a"}`,
@@ -52,6 +54,7 @@ var untouched = []string{
 	"> " + written, "Like so:\n\n    " + written, `It said "` + written + `".`, "It said '" + written + "'.",
 	strings.Replace(written, "read", "erase", 1), strings.TrimSuffix(written, callClose), strings.Replace(written, "}}", "}", 1),
 	"The <tool_call> tag, and <think> too.", "a < b <tool", "<thin",
+	"It ends with </think>\nas a rule.", "```\nHm.\n</think>\n```", "Like so:\n<think>\nHm.\n</think>\nYes.",
 }
 
 func TestTagsAreFoundHoweverTheTextIsSplit(t *testing.T) {
