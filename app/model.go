@@ -153,7 +153,7 @@ func (m *modelChoice) showWindow(askServer bool) {
 	case <-m.task.life.Done():
 		return
 	}
-	if askServer {
+	if m.models.Settle(m.task.life); askServer {
 		m.models.LearnWindow(m.task.life)
 	}
 	m.updateWindow()

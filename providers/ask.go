@@ -49,11 +49,9 @@ type client struct {
 
 // Ask puts a request to one model, once, and prices the reply.
 func (c *Catalogue) Ask(ctx context.Context, choice Choice, request wire.Request) (wire.Reply, error) {
-	if choice = c.Settled(choice); choice.Model == "" {
-		var err error
-		if choice.Model, err = c.findServed(ctx, choice.Provider); err != nil {
-			return wire.Reply{}, err
-		}
+	choice, err := c.Settle(ctx, choice)
+	if err != nil {
+		return wire.Reply{}, err
 	}
 	if p := choice.Provider; p.API == Ollama && p.Window == 0 {
 		// Ollama is told the window, and loads the model again if that changes.
@@ -104,6 +102,14 @@ func (c *Catalogue) Settled(choice Choice) Choice {
 		c.with(choice.Provider, func(known *list) { choice.Model = known.served })
 	}
 	return choice
+}
+
+// Settle is Settled, but asks the server if it must.
+func (c *Catalogue) Settle(ctx context.Context, choice Choice) (_ Choice, err error) {
+	if choice = c.Settled(choice); choice.Model == "" {
+		choice.Model, err = c.findServed(ctx, choice.Provider)
+	}
+	return choice, err
 }
 
 // findServed asks a server which model it has. The stored list won't do: the

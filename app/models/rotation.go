@@ -98,12 +98,21 @@ func (m *Models) NamedWindow() int {
 	return m.catalogue.Facts(m.catalogue.Settled(choice)).Window
 }
 
-// WindowIsAtHand reports whether NamedWindow needs no parsing of the catalogue,
-// which does not belong before the first frame.
+// WindowIsAtHand reports whether NamedWindow needs neither Settle nor a parsing
+// of the catalogue, which do not belong before the first frame.
 func (m *Models) WindowIsAtHand() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.asked.Provider == nil || m.asked.Provider.Catalogued == ""
+	return m.asked.Provider == nil || m.asked.Provider.Catalogued == "" && m.catalogue.Settled(m.asked).Model != ""
+}
+
+// Settle finds out which model is meant, where that was left to the server.
+func (m *Models) Settle(ctx context.Context) {
+	if choice, ok := m.next(); ok {
+		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
+		_, _ = m.catalogue.Settle(ctx, choice) // The first request asks again, and shows what is wrong.
+	}
 }
 
 // LearnWindow asks the server of the next model for its window, once, if the

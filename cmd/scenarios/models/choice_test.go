@@ -86,6 +86,14 @@ func TestCustomGetsNoOneElsesKeyAndUsesTheModelThatIsServed(t *testing.T) {
 	p.Agent("-m", "hi").WantExit(1).WantStderr("cheap, dear", "--model")
 }
 
+func TestTheScreenNamesTheServedModelBeforeAnyMessage(t *testing.T) {
+	t.Parallel()
+	p := harness.New(t)
+	p.Model.SetModels("served")
+	p.Flags = append(harness.SandboxFlags(), "--api-url", p.Model.URL)
+	p.Screen().WaitFor("custom|served")
+}
+
 func TestTheFirstRunOffersALocalServerAndRemembersIt(t *testing.T) {
 	t.Parallel()
 	p := harness.New(t, mockmodel.Text("Hello."), mockmodel.Text("Again."))
