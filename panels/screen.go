@@ -49,6 +49,8 @@ func (s *screen) Handle(event terminal.Event) {
 		s.window.paste(string(event))
 	case terminal.Mouse:
 		s.mouse(event)
+	case terminal.Suspension:
+		s.perform(actSuspend)
 	case terminal.Background:
 		if s.background = style.Dark; event.Light {
 			s.background = style.Light

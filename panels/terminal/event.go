@@ -1,6 +1,6 @@
 package terminal
 
-// Event is a Key, Paste, Mouse or Background.
+// Event is a Key, Paste, Mouse, Background or Suspension.
 type Event any
 
 // Key is one key press.
@@ -35,3 +35,6 @@ type Mouse struct {
 	Action MouseAction
 	X, Y   int
 }
+
+// Suspension is a request from another process that the program call Suspend.
+type Suspension struct{}

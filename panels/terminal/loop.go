@@ -20,7 +20,7 @@ type Program interface {
 
 // Run handles input and posted work until Quit, the end of ctx or a hang-up.
 func (t *Terminal) Run(ctx context.Context, program Program) {
-	defer t.watch(ctx)()
+	defer t.watch(ctx, program)()
 
 	buffer := make([]byte, 16<<10)
 	events := t.typedAhead(buffer)
@@ -89,13 +89,13 @@ func (t *Terminal) typedAhead(buffer []byte) []Event {
 	return t.decoder.feed(bytes.ReplaceAll(buffer[:max(n, 0)], []byte("\n"), []byte("\r")))
 }
 
-// watch turns resizes, being continued and the end of ctx into posted work.
-func (t *Terminal) watch(ctx context.Context) (stop func()) {
+// watch turns resizes, being stopped or continued and the end of ctx into posted work.
+func (t *Terminal) watch(ctx context.Context, program Program) (stop func()) {
 	done := make(chan struct{})
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
-		signals := make(chan os.Signal, 2)
-		signal.Notify(signals, syscall.SIGWINCH, syscall.SIGCONT)
+		signals := make(chan os.Signal, 3)
+		signal.Notify(signals, syscall.SIGWINCH, syscall.SIGCONT, syscall.SIGTSTP)
 		defer signal.Stop(signals)
 		t.Post(t.catchUpOnSize)
 		for {
@@ -108,9 +108,12 @@ func (t *Terminal) watch(ctx context.Context) (stop func()) {
 				t.Post(t.Quit)
 				return
 			case received := <-signals:
-				if received == syscall.SIGWINCH {
+				switch received {
+				case syscall.SIGWINCH:
 					t.Post(t.Repaint)
-				} else {
+				case syscall.SIGTSTP:
+					t.onStopSignal(program)
+				default:
 					// The shell has had the terminal, and has put its own modes back.
 					t.Post(func() { _ = t.enter() })
 				}

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -42,6 +43,8 @@ type Terminal struct {
 	mouse   bool
 	decoder decoder
 	quit    bool
+	// lent is set during Lend. Any goroutine may read it.
+	lent atomic.Bool
 	// redrawAt is when the frame on screen goes out of date by itself.
 	redrawAt time.Time
 }
@@ -188,12 +191,18 @@ func (t *Terminal) Notify(title, message string) {
 // Lend gives the terminal to use, as it was found, and then takes it back.
 func (t *Terminal) Lend(use func() error) error {
 	t.leave()
-	return errors.Join(use(), t.enter())
+	t.lent.Store(true)
+	err := use()
+	t.lent.Store(false)
+	return errors.Join(err, t.enter())
 }
 
 // Suspend stops the job as Ctrl+Z does, and returns once it is continued.
 func (t *Terminal) Suspend() error {
 	return t.Lend(func() error {
+		if !isJob() {
+			return nil
+		}
 		continued := make(chan os.Signal, 1)
 		signal.Notify(continued, syscall.SIGCONT)
 		defer signal.Stop(continued)
@@ -202,8 +211,27 @@ func (t *Terminal) Suspend() error {
 		}
 		select {
 		case <-continued:
-		case <-time.After(200 * time.Millisecond): // with no shell to continue us, the signal is discarded
+		case <-time.After(5 * time.Second): // the signal was lost
 		}
 		return nil
 	})
+}
+
+// isJob reports whether there is a shell to continue us. A program that the
+// terminal started itself is in the group that leads the session.
+func isJob() bool {
+	session, err := unix.Getsid(0)
+	return err == nil && session != syscall.Getpgrp()
+}
+
+// onStopSignal stops the process, but only once the terminal is as it was found.
+func (t *Terminal) onStopSignal(program Program) {
+	switch {
+	case !isJob():
+	case t.lent.Load():
+		// Go never gives a signal that it has caught its default action back.
+		_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+	default:
+		t.Post(func() { program.Handle(Suspension{}) })
+	}
 }

@@ -81,7 +81,7 @@ func searches(s *scene, key string) {
 func (s *scene) openInShell() {
 	s.t.Helper()
 	s.Setenv("PS1", "$ ")
-	s.Write("~/start", "#!/bin/sh\nexec '"+strings.Join(s.Freegent(s.Flags...).Args, "' '")+"'\n")
+	s.Write("~/start", "#!/bin/sh\necho $$ >~/pid\nexec '"+strings.Join(s.Freegent(s.Flags...).Args, "' '")+"'\n")
 	s.Terminal = harness.StartTerminal(s.t, s.Command("/bin/sh", "-i"), harness.Options{})
 	s.Submit("~/start")
 	s.WaitUntilReady()

@@ -23,6 +23,20 @@ func TestSignalsLeaveTheTerminalAsFound(t *testing.T) {
 	}
 }
 
+func TestAStopSignalFromOutsideLeavesTheTerminalAsFound(t *testing.T) {
+	s := newScene(t)
+	s.openInShell()
+	s.Type("draft")
+	s.wantDraft("draft|")
+	s.Sh("kill -TSTP $(cat ~/pid)")
+	s.WaitUntil("the shell's screen", func() bool { return !s.Mode(harness.ModeAltScreen) && s.Shows("Stopped") })
+	s.WantRestored()
+	s.Submit("fg")
+	s.wantDraft("draft|")
+	s.Press("Ctrl+C", "Ctrl+C")
+	s.WaitUntil("the shell's screen", func() bool { return !s.Mode(harness.ModeAltScreen) })
+}
+
 func TestASignalInTheEditorLeavesTheTerminalAsFound(t *testing.T) {
 	s := newScene(t)
 	s.Write("~/editor", "#!/bin/sh\necho editing; read -r line\n")
