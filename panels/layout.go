@@ -81,7 +81,7 @@ func (w *window) draw(bounds terminal.Area, active bool) frame {
 			added.Caret = view.caret
 		}
 	}
-	add("status", barHeight, statusBar(&w.status, width))
+	add("status", barHeight, statusBar(&w.status, w.rate.perSecond, width))
 	beside := add(logArea, int(left), log...)
 	beside.Width -= sideWidth
 	w.logOrigin, f.pictures = terminal.Point{X: beside.X, Y: beside.Y}, w.placements(*beside)

@@ -140,10 +140,10 @@ func TestTheStatusBarDropsItsLeastUsefulPartsFirst(t *testing.T) {
 		44:  "lab|qwen3 · WORKING 0:00 · ctx 4.2K/128K",
 		14:  "WORKING 0:00",
 	} {
-		want(t, strings.TrimSpace(statusBar(&status, width).String()), wanted)
+		want(t, strings.TrimSpace(statusBar(&status, 0, width).String()), wanted)
 	}
 	status.Offline = true
-	want(t, strings.TrimSpace(statusBar(&status, 16).String()), "reconnecting…")
+	want(t, strings.TrimSpace(statusBar(&status, 0, 16).String()), "reconnecting…")
 	status.Offline, status.Sandbox = false, "off"
-	want(t, strings.TrimSpace(statusBar(&status, 30).String()), "WORKING 0:00 · sandbox off")
+	want(t, strings.TrimSpace(statusBar(&status, 0, 30).String()), "WORKING 0:00 · sandbox off")
 }

@@ -10,18 +10,21 @@ import (
 )
 
 // statusBar draws the top row, without its least useful parts if it must.
-func statusBar(status *protocol.Status, width int) style.Line {
+func statusBar(status *protocol.Status, liveRate float64, width int) style.Line {
 	const role, model, state, traffic, context, cost, sandbox = 0, 1, 2, 3, 4, 5, 6
 	parts := []style.Line{
 		role:    label(status.Role, style.Accent|style.Bold),
 		model:   modelPart(status),
 		state:   statePart(status),
-		traffic: trafficPart(status),
+		traffic: trafficPart(status, liveRate),
 		context: contextPart(status),
 		sandbox: sandboxPart(status.Sandbox),
 	}
 	if status.Usage.Cost > 0 {
 		parts[cost] = styled(dollars(status.Usage.Cost), style.Muted)
+	}
+	if liveRate >= 1 && dotted(parts...).Width()+2 > width {
+		parts[traffic] = trafficPart(&protocol.Status{}, liveRate) // the rate alone
 	}
 	leastUseful := []int{traffic, cost, sandbox, role, context, model}
 	if status.Sandbox != "workspace" {
@@ -67,9 +70,14 @@ func statePart(status *protocol.Status) style.Line {
 	return label(string(status.State), style.Muted)
 }
 
-func trafficPart(status *protocol.Status) style.Line {
+func trafficPart(status *protocol.Status, liveRate float64) style.Line {
 	usage := status.Usage
-	if usage.Input+usage.Output == 0 {
+	switch live := "↓" + tokens(int(liveRate)) + "/s"; {
+	case liveRate >= 1 && usage.Input == 0:
+		return styled(live, style.Muted)
+	case liveRate >= 1:
+		return styled("↑"+tokens(usage.Input)+" "+live, style.Muted)
+	case usage.Input+usage.Output == 0:
 		return nil
 	}
 	text := "↑" + tokens(usage.Input) + " ↓" + tokens(usage.Output)

@@ -35,6 +35,7 @@ type window struct {
 	// question is set while one is pending. An open panel goes before it.
 	question *questionPrompt
 	side     sidePane
+	rate     liveRate
 	// search is set while the log is being searched.
 	search *logSearch
 	// shell is set while a command of the user's own runs.
@@ -71,6 +72,7 @@ func newWindow(link *link, keys *keymap, input *inputLine) *window {
 // apply takes in one of the engine's events.
 func (w *window) apply(event protocol.Event) {
 	w.log.Apply(event)
+	w.rate.apply(event, time.Now())
 	if event.Status != nil {
 		w.setStatus(*event.Status)
 	}
