@@ -95,6 +95,7 @@ func (w *window) perform(act action) bool {
 		}
 		if w.asking() && (act == actSend || act == actUp || act == actDown) && w.input.Empty() {
 			w.focus = panelArea // the first key only brings the prompt's marker out
+			w.question.aimed = w.question.aimed || act != actSend
 			return true
 		}
 	case logArea:

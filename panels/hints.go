@@ -14,6 +14,7 @@ type hint struct {
 // These stand for keys that can't be rebound.
 const (
 	hintSpace   action = "Space"
+	hintDigits  action = "1…9"
 	hintCommand action = "/"
 	hintMerge   action = "/merge"
 	hintFile    action = "@"
@@ -70,7 +71,7 @@ func (k *keymap) hintRow(hints []hint, width int) (row style.Line) {
 	for _, h := range hints {
 		key := k.label(h.action)
 		switch h.action {
-		case hintSpace, hintMerge, hintCommand, hintFile:
+		case hintSpace, hintDigits, hintMerge, hintCommand, hintFile:
 			key = string(h.action)
 		case actUp:
 			key += "/" + k.label(actDown)

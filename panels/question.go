@@ -24,6 +24,9 @@ type questionPrompt struct {
 	// held is a digit that approves at heldUntil, unless it turns out to begin a draft.
 	held      string
 	heldUntil time.Time
+	// aimed is set once the user has put the marker somewhere. An approval has
+	// none before that, so that no stray Enter can grant it.
+	aimed bool
 	// sent is set while the answer is on its way.
 	sent bool
 
@@ -67,6 +70,7 @@ func (p *questionPrompt) startPart() {
 	}
 	p.choices = list[string]{items: choices}
 	p.ticked, p.other, p.text, p.pager = nil, nil, nil, pager{}
+	p.aimed = p.question.ByMessage || len(part.Options) == 0
 	if part.Secret {
 		p.other = composer.NewEditor(composer.Masked)
 	}
@@ -87,22 +91,24 @@ func (p *questionPrompt) typed(text string) outcome {
 		p.tick()
 	case err != nil || number < 1 || number > len(p.choices.items):
 		return ignored
-	case !p.question.ByMessage && number <= len(p.part().Options) && time.Since(p.seen) < timeToRead:
+	case !p.question.ByMessage && number <= len(p.part().Options) && !p.part().Multi:
 		p.choices.marked, p.held, p.heldUntil = number-1, text, time.Now().Add(nextKeyWithin)
+		p.aimed = !p.seen.IsZero() && time.Since(p.seen) >= timeToRead
 	default:
 		p.pick(number - 1)
 	}
 	return handled
 }
 
-// A digit that comes sooner than anyone can read an approval may be the start
-// of a message, such as "4 more tests". The next key, or none, tells which.
+// A digit at an approval may be the start of a message, such as "4 more tests".
+// The next key, or none, tells which. Enter confirms it, unless it came sooner
+// than anyone can read.
 const timeToRead, nextKeyWithin = 2 * time.Second, 500 * time.Millisecond
 
 // release takes back a digit that is held, and returns it.
 func (p *questionPrompt) release() (digit string) {
 	if digit, p.held = p.held, ""; digit != "" {
-		p.choices.marked = 0
+		p.choices.marked, p.aimed = 0, false
 	}
 	return digit
 }
@@ -119,17 +125,17 @@ func (p *questionPrompt) click(row int) outcome {
 	switch {
 	case p.other != nil || row < 0 || row >= len(p.choiceAt) || p.choiceAt[row] < 0:
 		return ignored
-	case p.choiceAt[row] == p.choices.marked || p.part().Multi:
+	case p.choiceAt[row] == p.choices.marked && p.aimed || p.part().Multi:
 		p.pick(p.choiceAt[row])
 	default:
-		p.choices.marked = p.choiceAt[row]
+		p.choices.marked, p.aimed = p.choiceAt[row], true
 	}
 	return handled
 }
 
 // pick ticks an option where several may be chosen, and else chooses it.
 func (p *questionPrompt) pick(choice int) {
-	if p.choices.marked = choice; p.part().Multi && choice < len(p.part().Options) {
+	if p.choices.marked, p.aimed = choice, true; p.part().Multi && choice < len(p.part().Options) {
 		p.tick()
 	} else {
 		p.choose()
@@ -151,6 +157,9 @@ func (p *questionPrompt) perform(act action) outcome {
 		return ignored
 	case act == actClose && p.other != nil:
 		p.other = nil
+	case act == actSend && !p.aimed:
+	case (act == actUp || act == actDown) && !p.aimed:
+		p.aimed = true
 	case act == actSend:
 		p.choose()
 	case act == actLeft && p.other == nil && len(p.answers) > 0 && !p.sent:

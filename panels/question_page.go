@@ -53,6 +53,8 @@ func (p *questionPrompt) draw(width, height int) page {
 		view.withField(label(strings.TrimRight(part.Other, "….:"), style.Plain).String()+":", p.other, "", width)
 		view.hints = []hint{{actSend, "answer"}, {actClose, "back"}}
 		return view
+	case !p.aimed:
+		view.hints = []hint{{hintDigits, "choose"}, {actUp, "mark one"}, {actClose, "later"}}
 	case part.Multi:
 		view.hints = []hint{{actUp, "move"}, {hintSpace, "tick"}, {actSend, "confirm"}, {actClose, "later"}}
 	}
@@ -66,7 +68,7 @@ func (p *questionPrompt) draw(width, height int) page {
 // choiceRows wraps the choices, since none may be cut short, and returns at
 // most height rows around the marked one, with the choice that each is part of.
 func (p *questionPrompt) choiceRows(width, height int) (rows []style.Line, owners []int) {
-	options := len(p.part().Options)
+	options, marked := len(p.part().Options), !p.choices.unmarked && (p.aimed || p.held != "")
 	for i, choice := range p.choices.items {
 		head, look := styled(fmt.Sprint(i+1, "  "), style.Accent), style.Plain
 		switch {
@@ -79,7 +81,7 @@ func (p *questionPrompt) choiceRows(width, height int) (rows []style.Line, owner
 		}
 		wrapped := style.Label(choice, look).Wrap(max(1, width-head.Width()-4))
 		for j, row := range style.Hang(wrapped, head, styled(style.Spaces(head.Width()), style.Plain)) {
-			rows, owners = append(rows, markedRow(row, !p.choices.unmarked && i == p.choices.marked && j == 0, width)), append(owners, i)
+			rows, owners = append(rows, markedRow(row, marked && i == p.choices.marked && j == 0, width)), append(owners, i)
 		}
 	}
 	top := max(0, min(slices.Index(owners, p.choices.marked)-height/2, len(rows)-height))

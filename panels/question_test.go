@@ -50,24 +50,39 @@ func TestTypingADraftNeverAnswers(t *testing.T) {
 	r.send("12", enter)
 	want(t, r.command(protocol.Send, 1).Text, "also fix issue 12")
 	r.send(enter)
-	r.see("▸ 1  Once")
+	r.see("1  Once", "mark one")
 	want(t, len(r.engine.got(protocol.SendAnswer)), 0)
 	r.send("2")
 	want(t, r.command(protocol.SendAnswer, 1).Answer.Parts[0].Chosen[0], 1)
 }
 
 func TestADigitThatBeginsAMessageApprovesNothing(t *testing.T) {
+	t.Run("too fresh to have been read", func(t *testing.T) { typeAtApproval(t, time.Now().Add(time.Hour)) })
+	t.Run("long overlooked", func(t *testing.T) { typeAtApproval(t, time.Now().Add(-time.Hour)) })
+}
+
+func typeAtApproval(t *testing.T, seen time.Time) {
 	question := newFakeEngine().status
 	approval("git push")(&question)
 	s := &screen{}
 	s.window = newWindow(nil, &s.keys, &inputLine{})
 	s.window.setStatus(question)
-	s.window.question.seen = time.Now().Add(time.Hour) // too fresh to have been read, however slow the test
+	s.window.question.seen = seen
 	for _, text := range "2 more" {
 		s.press(terminal.Key{Name: string(text), Text: string(text)})
 	}
 	want(t, s.window.input.Text(), "2 more")
 	want(t, s.window.question.sent || s.window.question.held != "", false)
+}
+
+func TestEnterGrantsNothingThatTheUserHasNotMarked(t *testing.T) {
+	r := start(t, newFakeEngine())
+	r.engine.update(approval("git push"))
+	r.see("1  Once", "!▸")
+	r.send(enter, enter, enter, down)
+	r.see("▸ 1  Once")
+	r.send(down, enter)
+	want(t, r.command(protocol.SendAnswer, 1).Answer.Parts[0].Chosen[0], 1)
 }
 
 func TestAnOlderDraftAnswersOnlyOnASecondEnter(t *testing.T) {
@@ -94,11 +109,11 @@ func TestAllOfADetailCanBeSeen(t *testing.T) {
 func TestAQuestionFoldsReopensAndClosesWhenSettledElsewhere(t *testing.T) {
 	r := start(t, newFakeEngine())
 	r.engine.update(approval("git push"))
-	r.see("▸ 1  Once")
+	r.see("1  Once", "mark one")
 	r.send(esc)
 	r.see("/question to answer", "!Once")
 	r.send("/question\r")
-	r.see("▸ 1  Once")
+	r.see("1  Once", "mark one")
 	r.engine.update(func(status *protocol.Status) { status.Question = nil })
 	r.see("!Once")
 	r.send("1")

@@ -114,7 +114,7 @@ func TestLeavingTheSandboxIsTheGatewaysToAllow(t *testing.T) {
 			if text := screen.Text(); strings.Contains(text, "Always") || strings.Contains(text, "Once") != allowed {
 				t.Errorf("it offers:\n%s", text)
 			}
-			screen.Press("Enter", "Enter")
+			screen.Press("Up", "Enter")
 			screen.WaitFor("Over")
 			if p.Exists("~/outside") != allowed || p.Exists("~/.config/freegent/config.toml") {
 				t.Errorf("the home folder has %v", p.Files("~/"))

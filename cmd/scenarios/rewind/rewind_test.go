@@ -47,7 +47,7 @@ func TestRewindRedoAndRetryOnScreen(t *testing.T) {
 	p.Write("new/c.txt", "mine\n")
 	screen.Submit("/rewind")
 	screen.WaitFor("Restore anyway", "new/c.txt")
-	screen.Press("Enter")
+	screen.Press("Up", "Enter")
 	screen.WaitFor("left      new/c.txt")
 	p.WantFile("new/c.txt", "mine\n")
 	screen.Quit()

@@ -87,7 +87,7 @@ func TestSetupOnScreenAsksForChangesAndKeys(t *testing.T) {
 	screen.WaitFor("This assistant changes")
 	screen.Submit("be quiet")
 	screen.WaitFor("wants to change notify", "now:  bell", "then: off")
-	screen.Press("Enter")
+	screen.Press("Up", "Enter")
 	screen.WaitFor("Quiet now.")
 	screen.WaitUntilIdle()
 	screen.Submit("/run build now")

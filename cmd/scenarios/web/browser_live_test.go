@@ -77,7 +77,7 @@ func TestLiveTheAgentUsesSharedTabsAndNoOthers(t *testing.T) {
 		done)
 	screen.Submit("buy a teapot")
 	screen.WaitFor("Let the agent use " + bank.URL)
-	screen.Press("Down", "Down", "Enter")
+	screen.Type("3")
 	screen.WaitFor("Done.", "screenshot.png")
 	wantResult(t, p, 2, "The shop")
 	wantResult(t, p, 3, "# Teapots\nOnly three left.", "| Large | 12", "Free delivery", `textbox "Name" = "nobody"`)

@@ -22,15 +22,15 @@ func TestFetchAsksAtEachNewPlace(t *testing.T) {
 	screen := p.Screen()
 	screen.Submit("read the manual")
 	screen.WaitFor("port "+first.port, "fetch GET "+first.URL)
-	screen.Press("Down", "Enter") // for this session
+	screen.Type("2") // for this session
 	screen.WaitFor("port " + second.port)
-	screen.Press("Down", "Down", "Down", "Down", "Enter")
+	screen.Type("5")
 	wantResult(t, p, 1, "port "+second.port+" was refused")
 	if len(second.requests()) > 0 {
 		t.Fatal("the refused server was reached")
 	}
-	screen.WaitFor("was refused", "Allow connections to port "+second.port, "▸ 1  Once")
-	screen.Press("Enter")
+	screen.WaitFor("was refused", "Allow connections to port "+second.port, "mark one")
+	screen.Press("Up", "Enter")
 	screen.WaitFor("Done.")
 	wantResult(t, p, 2, "from "+second.URL, "# Manual\n\nTurn it **on**.")
 }

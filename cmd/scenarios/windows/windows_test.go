@@ -141,12 +141,12 @@ func TestAnIsolatedWindowWorksInACopyUntilMerged(t *testing.T) {
 func TestClosingNeverDiscardsUnmergedWorkUnasked(t *testing.T) {
 	p, s := isolatedChange(t)
 	s.Submit("/close")
-	s.WaitFor("▸ 1  Merge them")
+	s.WaitFor("1  Merge them")
 	s.Press("Ctrl+C")
 	s.WaitForNo("Merge them")
 	s.Submit("/close")
-	s.WaitFor("▸ 1  Merge them")
-	s.Press("Enter")
+	s.WaitFor("1  Merge them")
+	s.Press("Up", "Enter")
 	s.WaitForNo("an isolated copy")
 	p.WantFile("made.txt", "new\n")
 }
