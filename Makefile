@@ -13,7 +13,7 @@ export CGO_ENABLED := 0
 # Property tests are repeatable. Pass another seed to explore, or 0 for a random one.
 export RAPID_SEED ?= 1
 
-.PHONY: build run test test-race test-live lint install uninstall dist clean
+.PHONY: build run test test-race test-live bench lint install uninstall dist clean
 
 build:
 	$(GO) build -ldflags '$(LDFLAGS)' -o '$(BINARY)' ./cmd/freegent
@@ -32,6 +32,9 @@ test-race:
 
 test-live: build
 	FREEGENT_TEST_BINARY='$(BINARY)' $(GO) test -count=1 -timeout 60m -p 1 -tags live -run Live ./...
+
+bench: build
+	@FREEGENT_TEST_BINARY='$(BINARY)' $(GO) run ./cmd/bench $(ARGS)
 
 lint:
 	$(GO) vet -tags live ./...

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
@@ -47,6 +49,8 @@ type display struct {
 	clipboard            string
 
 	answering sync.WaitGroup
+	// watch, if set, is told after each piece of output when that was read.
+	watch atomic.Pointer[func(read time.Time)]
 }
 
 func newDisplay(options Options, program io.Writer) *display {
@@ -110,18 +114,33 @@ func (d *display) play(program io.Reader) {
 	defer d.answering.Wait()
 	// The emulator's own Close races with its Read.
 	defer d.emulator.InputPipe().(io.Closer).Close()
-	var pending []byte
-	for chunk := make([]byte, 64<<10); ; {
-		n, err := program.Read(chunk)
-		pending = append(pending, chunk[:n]...)
-		if err != nil {
-			d.show(pending)
-			return
+	// Reading runs ahead, so that the emulator neither holds the program up nor counts in its times.
+	type chunk struct {
+		output []byte
+		read   time.Time
+	}
+	chunks := make(chan chunk, 4096)
+	go func() {
+		defer close(chunks)
+		for buffer := make([]byte, 64<<10); ; {
+			n, err := program.Read(buffer)
+			chunks <- chunk{read: time.Now(), output: bytes.Clone(buffer[:n])}
+			if err != nil {
+				return
+			}
 		}
+	}()
+	var pending []byte
+	for chunk := range chunks {
+		pending = append(pending, chunk.output...)
 		whole := wholeFrames(pending)
 		d.show(pending[:whole])
 		pending = append(pending[:0], pending[whole:]...)
+		if watch := d.watch.Load(); watch != nil {
+			(*watch)(chunk.read)
+		}
 	}
+	d.show(pending)
 }
 
 // wholeFrames returns the length of the output before any unfinished frame.

@@ -22,6 +22,8 @@ type Options struct {
 	Light         bool
 	// Mute terminals answer no query.
 	Mute bool
+	// Prepare, if set, is given the program's end of the terminal before it starts.
+	Prepare func(*os.File)
 }
 
 // Terminal is a program on a pseudo-terminal, and the screen that it draws.
@@ -51,6 +53,9 @@ func StartTerminal(t T, cmd *exec.Cmd, options Options) *Terminal {
 		<-terminal.drained
 	})
 	terminal.Resize(options.Columns, options.Rows)
+	if options.Prepare != nil {
+		options.Prepare(slave)
+	}
 	terminal.found = terminal.lineDiscipline()
 
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
@@ -124,6 +129,20 @@ func (t *Terminal) await(holds func() bool) bool {
 			return holds()
 		}
 	}
+}
+
+// Watch returns a channel that gets the moment at which the output was read that
+// first makes shown true of the screen. It ends any earlier watch.
+func (t *Terminal) Watch(shown func(screen string) bool) <-chan time.Time {
+	moment, seen := make(chan time.Time, 1), false
+	watch := func(read time.Time) {
+		if !seen && shown(t.Text()) {
+			seen = true
+			moment <- read
+		}
+	}
+	t.watch.Store(&watch)
+	return moment
 }
 
 // WaitFor waits until the screen shows all these texts at once.
