@@ -72,6 +72,12 @@ func (m *model) played() []exchange {
 	return m.exchanges
 }
 
+func (m *model) spent() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.script) == 0
+}
+
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/v1/models" {
 		fmt.Fprintf(w, `{"object":"list","data":[{"id":"mock","object":"model","max_model_len":%d}]}`, window)

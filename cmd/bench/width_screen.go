@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"freegent/cmd/internal/harness"
 	"freegent/providers/mockmodel"
 )
 
@@ -88,7 +89,7 @@ func script() []action {
 		{typed: "/break", shows: "breaking after"},
 		{typed: "/stop", shows: "!WORKING"},
 		{typed: "/run ship now", shows: "Shipped.", model: says("Shipped.")},
-		{typed: "/compact", shows: "ompacted", model: says("They read files.")},
+		{typed: "/compact", shows: "ompacted"},
 		{typed: "/complete", shows: "COMPLETED"},
 		{row: "/rewind 4", typed: "/rewind 4", shows: "!Shipped."},
 
@@ -149,6 +150,7 @@ func (v *visit) perform(a action) time.Duration {
 		v.terminal.WaitForNo(text)
 	}
 	if a.model != nil && !a.lasts {
+		harness.Eventually(v, "the model to be asked", v.model.spent)
 		v.terminal.WaitUntilIdle()
 	}
 	return shown.Sub(sent)

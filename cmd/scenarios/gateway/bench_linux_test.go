@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,27 +62,6 @@ func stampingModel(b *testing.B, epoch time.Time) string {
 	}))
 	b.Cleanup(server.Close)
 	return server.URL + "/v1"
-}
-
-// megabytes reads a field of a file under /proc.
-func megabytes(path, field string) (size float64) {
-	text, _ := os.ReadFile(path)
-	_, rest, _ := strings.Cut(string(text), "\n"+field+":")
-	_, _ = fmt.Sscan(rest, &size)
-	return size * 1024 / 1e6
-}
-
-// treeMegabytes adds up a process and its descendants, counting shared pages once.
-func treeMegabytes(pid string) float64 {
-	size := megabytes("/proc/"+pid+"/smaps_rollup", "Pss")
-	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
-	for _, list := range lists {
-		children, _ := os.ReadFile(list)
-		for child := range strings.FieldsSeq(string(children)) {
-			size += treeMegabytes(child)
-		}
-	}
-	return size
 }
 
 // BenchmarkStreaming runs 200 sessions at once in a gateway with its default
@@ -157,8 +134,8 @@ func stream(b *testing.B, stall bool) {
 	all.Wait()
 
 	reportDelays(b, delays)
-	b.ReportMetric(megabytes(fmt.Sprint("/proc/", g.Pid(), "/status"), "VmHWM"), "peak-MB")
-	b.ReportMetric(treeMegabytes(strconv.Itoa(g.Pid())), "with-children-MB")
+	b.ReportMetric(harness.PeakMemory(g.Pid()), "peak-MB")
+	b.ReportMetric(harness.Memory(append(harness.Descendants(g.Pid()), g.Pid())...), "with-children-MB")
 	p.Run("gateway", "stop").WantExit(0)
 	used := g.Wait().State
 	b.ReportMetric((used.UserTime() + used.SystemTime()).Seconds(), "cpu-s")

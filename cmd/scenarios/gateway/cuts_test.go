@@ -30,7 +30,7 @@ func TestTwoClientsOutlast200Cuts(t *testing.T) {
 	}))
 	g := listen(p)
 	random, connections := rand.New(rand.NewPCG(8, 8)), 0
-	cutting := newLine(t, g.URL, func(toGateway bool) int64 {
+	cutting := harness.NewLine(t, g.URL, func(toGateway bool) int64 {
 		if connections++; connections <= 4 {
 			return 6000 // The first ones are to open.
 		} else if toGateway {
@@ -104,21 +104,21 @@ func TestTwoClientsOutlast200Cuts(t *testing.T) {
 func TestAScreenSeesWhatItMissedIncludingARewind(t *testing.T) {
 	p := newProject(t)
 	g := listen(p)
-	flaky := newLine(t, g.URL, unlimited)
+	flaky := harness.NewLine(t, g.URL, harness.Unlimited)
 	away := remoteScreen(t, flaky.URL, g.Token, "--participant", "grace")
 	away.Ask("first", "Re: first")
 	away.Ask("second", "Re: second")
 	near := remoteScreen(t, g.URL, g.Token, "--resume")
 	near.WaitFor("grace", "Re: second")
 
-	flaky.setDown(true)
+	flaky.SetDown(true)
 	away.WaitFor("reconnecting")
 	away.Submit("typed meanwhile")
 	near.Submit("/rewind")
 	near.WaitForNo("Re: second")
 	near.Ask("third", "Re: third")
 
-	flaky.setDown(false)
+	flaky.SetDown(false)
 	away.WaitFor("Re: first", "Re: third", "Re: typed meanwhile")
 	away.WaitForNo("Re: second", "reconnecting")
 	near.WaitFor("Re: typed meanwhile")
@@ -142,11 +142,11 @@ func TestAScriptsTurnIsNotRunAgainAfterACut(t *testing.T) {
 	gate := mock.NewGate()
 	p := newProject(t, mock.Hold(gate).Call("write", mock.Args{"path": "done.txt", "content": "1"}))
 	g := listen(p)
-	flaky := newLine(t, g.URL, unlimited)
+	flaky := harness.NewLine(t, g.URL, harness.Unlimited)
 	script := harness.StartProcess(t, harness.New(t).Freegent("agent", "--url", flaky.URL, "--token", g.Token, "-m", "once"))
 	harness.Await(t, "the request", gate.Reached())
-	flaky.setDown(true)
-	flaky.setDown(false)
+	flaky.SetDown(true)
+	flaky.SetDown(false)
 	script.Wait().WantExit(1).WantStderr("lost the connection", "not sent again")
 	gate.Release()
 	p.WaitForFile("done.txt")

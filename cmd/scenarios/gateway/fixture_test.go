@@ -3,11 +3,7 @@ package gateway_test
 
 import (
 	"context"
-	"io"
-	"net"
 	"slices"
-	"strings"
-	"sync"
 	"testing"
 
 	"freegent/app/gateway"
@@ -107,65 +103,6 @@ func (v *view) follow(t testing.TB, conn protocol.Conn, done func() bool, watche
 				watch(event)
 			}
 			v.apply(event)
-		}
-	}
-}
-
-// line is a network between clients and a gateway, which the test can break.
-type line struct {
-	URL string
-
-	mu    sync.Mutex
-	conns []net.Conn
-	down  bool
-}
-
-// newLine asks budget, for each direction of each connection, after how many bytes to cut it.
-func newLine(t *testing.T, url string, budget func(toGateway bool) int64) *line {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	l := &line{URL: "ws://" + listener.Addr().String()}
-	t.Cleanup(func() {
-		listener.Close()
-		l.setDown(true)
-	})
-	go func() {
-		for {
-			near, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			far, err := net.Dial("tcp", strings.TrimPrefix(url, "ws://"))
-			l.mu.Lock()
-			if err != nil {
-				near.Close()
-			} else if l.conns = append(l.conns, near, far); l.down {
-				near.Close()
-				far.Close()
-			} else {
-				go carry(far, near, budget(true))
-				go carry(near, far, budget(false))
-			}
-			l.mu.Unlock()
-		}
-	}()
-	return l
-}
-
-func unlimited(bool) int64 { return 1 << 62 }
-
-func carry(to, from net.Conn, budget int64) {
-	_, _ = io.CopyN(to, from, budget)
-	to.Close()
-	from.Close()
-}
-
-func (l *line) setDown(down bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.down = down; down {
-		for _, conn := range l.conns {
-			conn.Close()
 		}
 	}
 }
