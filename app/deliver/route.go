@@ -174,7 +174,11 @@ func (r *Route) Deliver(ctx context.Context, turn *protocol.TurnResult, from Ori
 	if outcome.Reason != "" {
 		return outcome
 	}
-	parts := splitter{r.service.limit, r.service.size}.split(turn.Final)
+	text := turn.Final
+	if r.service.markup != nil {
+		text = r.service.markup(text)
+	}
+	parts := splitter{r.service.limit, r.service.size}.split(text)
 	outcome.Status, outcome.Parts = Failed, len(parts)
 	for _, part := range parts {
 		id, err := r.service.send(ctx, r, message{part, from})

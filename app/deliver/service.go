@@ -21,6 +21,8 @@ type service struct {
 	// limit is the longest message, in the units that size gives a character. Zero sets none.
 	limit int
 	size  func(rune) int
+	// markup, if set, rewrites a reply's Markdown before it is split.
+	markup func(string) string
 	// targets completes "takes", for a target that parse refuses.
 	targets string
 	parse   func(string) (Target, bool)

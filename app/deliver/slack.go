@@ -9,7 +9,7 @@ func slack() service {
 	return service{
 		name: "slack", url: "https://slack.com/api", tokenVariable: "SLACK_BOT_TOKEN",
 		// Slack takes more, but then cuts the text itself, through code too.
-		limit: 4000, size: slackSize,
+		limit: 4000, size: slackSize, markup: chatMarkup,
 		targets: "#name, or the id of a channel (C…) or user (U…)", parse: parseSlack, send: sendSlack,
 	}
 }

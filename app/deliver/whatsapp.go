@@ -13,7 +13,7 @@ func whatsApp() service {
 	return service{
 		name: whatsAppName, url: "https://graph.facebook.com/v24.0", tokenVariable: "WHATSAPP_ACCESS_TOKEN",
 		// Meta says "characters". No way of counting those gives more than UTF-16 does.
-		limit: 4096, size: utf16Units,
+		limit: 4096, size: utf16Units, markup: chatMarkup,
 		targets: "a number with + and its country code, such as +15555550123, or group:ID", parse: parseWhatsApp, send: sendWhatsApp,
 	}
 }
