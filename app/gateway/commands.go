@@ -3,16 +3,11 @@ package gateway
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/coder/websocket"
 
 	"freegent/app/protocol"
 )
-
-// headStart is how long a command waits for the one before it. One that takes
-// longer may be waiting for a person, or for this very command.
-const headStart = 20 * time.Millisecond
 
 // listen takes a client's requests until the socket ends. It returns an error
 // if the client is not to come back.
@@ -67,7 +62,7 @@ func (r *relay) take(s *socket, next request) {
 func (r *relay) start(id int, command protocol.Command) {
 	ctx, cancel := context.WithCancel(r.life)
 	r.running[id] = cancel
-	place := r.order.join(command.Name == protocol.Send)
+	place := r.order.join(command.Name)
 	r.commands.Go(func() {
 		defer cancel()
 		place.wait()
@@ -82,44 +77,4 @@ func (r *relay) start(id int, command protocol.Command) {
 		r.outcomes = append(r.outcomes, result)
 		r.nudge()
 	})
-}
-
-// order starts commands in the order in which they came. Messages never
-// overtake one another, however long one takes.
-type order struct{ last, lastMessage *place }
-
-type place struct {
-	after, afterMessage *place
-	started, done       chan struct{}
-}
-
-func (o *order) join(message bool) *place {
-	p := &place{after: o.last, started: make(chan struct{}), done: make(chan struct{})}
-	if o.last = p; message {
-		p.afterMessage, o.lastMessage = o.lastMessage, p
-	}
-	return p
-}
-
-func (p *place) wait() {
-	if p.after != nil {
-		<-p.after.started
-		waitBriefly(p.after.done)
-	}
-	if p.afterMessage != nil {
-		waitBriefly(p.afterMessage.done)
-	}
-	// A message that is stuck must not hold up a later stop.
-	close(p.started)
-	if p.afterMessage != nil {
-		<-p.afterMessage.done
-	}
-	p.after, p.afterMessage = nil, nil
-}
-
-func waitBriefly(done <-chan struct{}) {
-	select {
-	case <-done:
-	case <-time.After(headStart):
-	}
 }
