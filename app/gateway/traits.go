@@ -11,7 +11,7 @@ import (
 
 // processVariables are read by libraries from the process's own environment,
 // so that a client can't bring its own values to a gateway.
-const processVariables = `HOME XDG_CONFIG_HOME SSL_CERT_FILE SSL_CERT_DIR
+const processVariables = `HOME XDG_CONFIG_HOME TZ SSL_CERT_FILE SSL_CERT_DIR
 	HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy https_proxy no_proxy`
 
 // Traits are what all the sessions of one process have in common, by name. A
@@ -37,7 +37,7 @@ func (t Traits) Differences(other Traits) []string {
 // BackgroundEnvironment is the part of this process's environment that a
 // gateway needs for itself. It has no key and names no project.
 func BackgroundEnvironment() []string {
-	needed := strings.Fields(processVariables + " XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME TZ GORACE")
+	needed := strings.Fields(processVariables + " XDG_STATE_HOME XDG_DATA_HOME XDG_CACHE_HOME GORACE")
 	return slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return !slices.Contains(needed, name)
