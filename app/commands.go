@@ -116,5 +116,5 @@ func (t *task) answer(_ context.Context, command protocol.Command) (protocol.Rep
 	if command.Answer == nil {
 		return protocol.Reply{}, protocol.Usagef("the command has no answer")
 	}
-	return protocol.Reply{}, t.desk.Answer(*command.Answer)
+	return protocol.Reply{}, t.family.board.deskOf(t).Answer(*command.Answer)
 }

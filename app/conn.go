@@ -56,6 +56,7 @@ func (c *conn) attach(next *task) {
 	previous := c.task
 	if previous != nil {
 		previous.feed.Unsubscribe(c.outbox)
+		c.countViewer(previous, -1)
 	}
 	if c.unwatch != nil {
 		c.unwatch()
@@ -65,6 +66,7 @@ func (c *conn) attach(next *task) {
 	if c.life.Err() != nil {
 		left = append(left, next)
 	} else if c.task = next; next != nil {
+		c.countViewer(next, 1)
 		next.feed.Subscribe(c.outbox)
 	}
 	c.mu.Unlock()
@@ -72,6 +74,12 @@ func (c *conn) attach(next *task) {
 		if t != nil {
 			c.engine.release(t)
 		}
+	}
+}
+
+func (c *conn) countViewer(t *task, more int) {
+	if c.options.Interactive {
+		t.family.board.view(t, more)
 	}
 }
 

@@ -27,17 +27,20 @@ type Engine struct {
 	log     *slog.Logger
 	scratch scratch
 
-	// opening lets one client at a time open or close a session, so that two
-	// who ask for the same one share it.
-	opening sync.Mutex
-	tasks   map[string]*task
+	// running is held for reading while a session opens or closes, so that Close can wait for those.
+	running sync.RWMutex
+	// mu is never held while waiting for anything else.
+	mu    sync.Mutex
+	tasks map[string]*task
+	// claims has a channel for each claimed session, which is closed when the claim ends.
+	claims map[string]chan struct{}
 
 	projects projects
 }
 
 // New returns an engine with no session open. It never logs a key or chat text.
 func New(log *slog.Logger) *Engine {
-	return &Engine{log: log, tasks: map[string]*task{}}
+	return &Engine{log: log, tasks: map[string]*task{}, claims: map[string]chan struct{}{}}
 }
 
 // Connect implements protocol.Engine.
@@ -51,21 +54,70 @@ func (e *Engine) Connect(ctx context.Context, options protocol.Options) (protoco
 	return c, nil
 }
 
-func (e *Engine) closeTask(t *task) {
-	if e.tasks[t.journal.ID()] == t {
-		delete(e.tasks, t.journal.ID())
-		t.close()
-		if t.options.Ephemeral {
-			e.scratch.release()
-		}
+// claim lets one client at a time open, join or close a session, so that two who
+// ask for the same one share it. Other sessions go on. A new one has no id yet.
+func (e *Engine) claim(id string) (release func()) {
+	e.running.RLock()
+	if id == "" {
+		return e.running.RUnlock
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for earlier := e.claims[id]; earlier != nil; earlier = e.claims[id] {
+		e.mu.Unlock()
+		<-earlier
+		e.mu.Lock()
+	}
+	ended := make(chan struct{})
+	e.claims[id] = ended
+	return func() {
+		defer e.running.RUnlock()
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.claims, id)
+		close(ended)
+	}
+}
+
+func (e *Engine) find(id string) *task {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.tasks[id]
+}
+
+func (e *Engine) add(top *task) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.tasks[top.journal.ID()] = top
+}
+
+// tops returns the open sessions that are no sub-tasks, oldest first.
+func (e *Engine) tops() []*task {
+	e.mu.Lock()
+	all := slices.Collect(maps.Values(e.tasks))
+	e.mu.Unlock()
+	slices.SortFunc(all, func(a, b *task) int { return a.journal.Created().Compare(b.journal.Created()) })
+	return all
+}
+
+// closeTask needs the session's claim.
+func (e *Engine) closeTask(top *task) {
+	e.mu.Lock()
+	delete(e.tasks, top.journal.ID())
+	e.mu.Unlock()
+	top.close()
+	if top.options.Ephemeral {
+		e.scratch.release()
 	}
 }
 
 // Close stops all work, and releases every session.
 func (e *Engine) Close() {
-	e.opening.Lock()
-	defer e.opening.Unlock()
-	for _, t := range slices.Collect(maps.Values(e.tasks)) {
-		e.closeTask(t)
+	e.running.Lock()
+	defer e.running.Unlock()
+	var closing sync.WaitGroup
+	for _, top := range e.tops() {
+		closing.Go(func() { e.closeTask(top) })
 	}
+	closing.Wait()
 }

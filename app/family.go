@@ -4,20 +4,21 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"freegent/app/protocol"
-	"freegent/app/questions"
 	"freegent/app/session"
 )
 
 // family is a task with the sub-tasks under it that are open now. They share
-// its questions and its MCP servers, and close with it.
+// its MCP servers, and close with it.
 type family struct {
 	top     *task
-	desk    *questions.Desk
 	servers servers
 	// consents holds the acts that need no further question in this session.
 	consents sync.Map
+	// remote is set once a client on the network has joined.
+	remote atomic.Bool
 
 	mu sync.Mutex
 	// subtasks has each parent before its children.
@@ -26,10 +27,7 @@ type family struct {
 	// released is closed and replaced whenever a hold is given up or a member has gone.
 	released chan struct{}
 
-	// watching is apart from mu because a task may ask while it is being opened.
-	watching sync.Mutex
-	watchers []*task
-	question *protocol.Question
+	board board
 }
 
 // member stays open while a client, a call or a child holds it, or it has not ended.
@@ -42,33 +40,12 @@ type member struct {
 
 func (t *task) joinFamily() {
 	if t.parent != nil {
-		t.family = t.parent.family
+		t.family, t.desk = t.parent.family, t.parent.desk
 	} else {
 		t.family = &family{top: t, released: make(chan struct{})}
-		t.family.desk = &questions.Desk{Show: t.family.showQuestion}
+		t.desk = t.family.board.newDesk()
 	}
-	f := t.family
-	t.desk = f.desk
-	f.watching.Lock()
-	defer f.watching.Unlock()
-	f.watchers = append(f.watchers, t)
-	t.feed.Update(func(s *protocol.Status) { s.Question = f.question })
-}
-
-func (f *family) unwatch(t *task) {
-	f.watching.Lock()
-	defer f.watching.Unlock()
-	f.watchers = slices.DeleteFunc(f.watchers, func(other *task) bool { return other == t })
-}
-
-// showQuestion puts it before the user whichever member they are looking at.
-func (f *family) showQuestion(question *protocol.Question) {
-	f.watching.Lock()
-	defer f.watching.Unlock()
-	f.question = question
-	for _, t := range f.watchers {
-		t.feed.Update(func(s *protocol.Status) { s.Question = question })
-	}
+	t.family.board.watch(t, t.desk)
 }
 
 // origin is the user's own folder, where the task's may be a copy.

@@ -21,11 +21,28 @@ func (t *task) newIsolated(ctx context.Context, _ protocol.Command) (protocol.Re
 		return protocol.Reply{}, err
 	}
 	defer t.family.release(child)
-	if err := child.turns.onceIdle(ctx, child.ensureCopy); err != nil {
+	if err = child.becomeWindow(); err == nil {
+		err = child.turns.onceIdle(ctx, child.ensureCopy)
+	}
+	if err != nil {
+		child.window.Store(false)
 		return protocol.Reply{}, cmp.Or(child.endAs(protocol.Canceled), err)
 	}
-	child.window.Store(true)
 	return protocol.Reply{SessionID: child.journal.ID()}, nil
+}
+
+// becomeWindow gives a sub-task questions of its own, before any client or turn has it.
+func (t *task) becomeWindow() error {
+	t.window.Store(true)
+	t.desk = t.family.board.newDesk()
+	t.family.board.watch(t, t.desk)
+	t.bounds.approver = t.newApprover()
+	return t.equip()
+}
+
+// windows returns the sub-tasks that have windows of their own.
+func (f *family) windows() []*task {
+	return slices.DeleteFunc(f.from(f.top), func(t *task) bool { return !t.window.Load() })
 }
 
 func (t *task) merge(context.Context, protocol.Command) (protocol.Reply, error) {

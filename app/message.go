@@ -25,7 +25,7 @@ var mentions = sync.OnceValue(func() *regexp.Regexp {
 
 func (c *conn) send(ctx context.Context, t *task, command protocol.Command) (protocol.Reply, error) {
 	// A script that shares the session has not seen the question.
-	if c.options.Interactive && strings.TrimSpace(command.Text) != "" && t.desk.AnswerWithMessage(command.Text) {
+	if c.options.Interactive && strings.TrimSpace(command.Text) != "" && t.family.board.deskOf(t).AnswerWithMessage(command.Text) {
 		return protocol.Reply{}, nil
 	}
 	images, err := t.saveAttachments(command.Images)

@@ -91,7 +91,7 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 			return nil, protocol.Usagef("there is no session %q in the gateway's folder: /resume lists those that are", options.Resume)
 		}
 	}
-	top, err := e.openTop(id, options, func() (t *task, err error) {
+	top, err := e.openTop(id, options, func(filled protocol.Options) (t *task, err error) {
 		if options.Ephemeral {
 			if err := e.scratch.acquire(); err != nil {
 				return nil, err
@@ -107,11 +107,11 @@ func (e *Engine) open(options protocol.Options, fork bool) (*task, error) {
 		if err != nil {
 			return nil, err
 		}
-		if journal.Workspace() != root {
-			settings, err = e.loadConfig(options, journal.Workspace())
+		if journal.Workspace() != root || filled.Config != options.Config {
+			settings, err = e.loadConfig(filled, journal.Workspace())
 		}
 		if err == nil {
-			t, err = e.newTask(journal, settings, options, nil)
+			t, err = e.newTask(journal, settings, filled, nil)
 		}
 		if err != nil {
 			journal.Close()

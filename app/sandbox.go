@@ -37,13 +37,7 @@ type bounds struct {
 // newBounds runs before the first frame, so it leaves its questions to start.
 func newBounds(t *task) (*bounds, error) {
 	mode := policy.Mode(cmp.Or(t.options.Sandbox, t.config.Settings().Sandbox.Mode))
-	b := &bounds{task: t, settled: make(chan struct{}), approver: &approval.Approver{
-		Yes: t.options.Yes, Config: t.config, Project: t.origin(), Mask: t.project.masker.Mask,
-		Warn: func(text string) { t.mention(protocol.ItemWarning, text) },
-	}}
-	if t.options.Interactive {
-		b.approver.Desk = t.desk
-	}
+	b := &bounds{task: t, settled: make(chan struct{}), approver: t.newApprover()}
 	if t.parent != nil {
 		b.approver, mode = t.parent.bounds.approver, t.parent.bounds.policy.Mode()
 	}
@@ -65,6 +59,17 @@ func newBounds(t *task) (*bounds, error) {
 	b.shell = shell.New(b.sandbox, b.showJobs)
 	b.all = append(t.files.Tools(b.policy), tools.Commands(t.runner, b.policy, b.shell)...)
 	return b, nil
+}
+
+func (t *task) newApprover() *approval.Approver {
+	approver := &approval.Approver{
+		Yes: t.options.Yes, Config: t.config, Project: t.origin(), Mask: t.project.masker.Mask,
+		Warn: func(text string) { t.mention(protocol.ItemWarning, text) },
+	}
+	if t.options.Interactive {
+		approver.Desk = t.desk
+	}
+	return approver
 }
 
 // ask keeps what the user edits while a running command waits for them apart from the command's work.

@@ -19,7 +19,7 @@ func (c *conn) moveTo(ctx context.Context, from *task, command string, options p
 	from.turns.settle()
 	// Leaving the family as its last client would end its work.
 	leaving := !from.family.includes(options.Resume)
-	if leaving && (from.turns.busy() || from.family.busy() && c.engine.clients(from) == 1) {
+	if leaving && (from.turns.busy() || from.family.busy() && from.family.top.clients.Load() == 1) {
 		return protocol.Reply{}, busyError(command)
 	}
 	next, err := c.engine.open(options, options.Yes)
@@ -56,6 +56,10 @@ func (c *conn) movingOptions(from *task, resume string) protocol.Options {
 	options := c.options
 	options.Workspace, options.Resume = from.origin(), resume
 	options.SessionKey, options.Agent, options.Role, options.Effort, options.Verbose = "", "", "", "", ""
+	if resume == "" {
+		// The window may have been opened by an earlier client.
+		return (&leftWindow{options: from.family.top.options}).fill(options)
+	}
 	return options
 }
 

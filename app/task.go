@@ -35,10 +35,12 @@ type task struct {
 	life   context.Context
 	end    context.CancelFunc
 	opened time.Time
-	// clients and dismissed are guarded by Engine.opening. The top task of a
-	// family counts the clients of all its members.
-	clients   int
+	// The top task of a family counts the clients of all its members. These
+	// three change only under the session's claim.
+	clients   atomic.Int32
 	dismissed bool
+	// borrowed is the detached window whose session a script has for now.
+	borrowed *leftWindow
 	// parent is nil for the task at the top of the family.
 	parent *task
 	family *family
@@ -150,7 +152,7 @@ func (t *task) close() {
 // release frees what newTask has set up, however far it got.
 func (t *task) release() {
 	t.end()
-	t.family.unwatch(t)
+	t.family.board.unwatch(t)
 	if t.parent == nil {
 		t.family.servers.close()
 	}

@@ -25,7 +25,7 @@ func (t *task) webTools(k *kit) []tools.Tool {
 		all = append(all, t.secretTool())
 	}
 	if driver := t.browser.driver.Load(); driver != nil {
-		all = append(all, driver.Tool())
+		all = append(all, t.browserTool(driver))
 	}
 	return all
 }

@@ -1,0 +1,88 @@
+package app
+
+import (
+	"sync"
+
+	"freegent/app/protocol"
+	"freegent/app/questions"
+)
+
+// board puts a family's questions before the user. Each window has a desk, which
+// its sub-tasks share. An isolated window shows the main desk's question only
+// while no client could see it otherwise, since its merge may be waiting for it.
+//
+// It has a lock of its own because a task may ask while it is being opened.
+type board struct {
+	mu       sync.Mutex
+	main     *questions.Desk
+	asked    map[*questions.Desk]*protocol.Question
+	watchers map[*task]*watcher
+}
+
+type watcher struct {
+	desk    *questions.Desk
+	viewers int
+	shown   *protocol.Question
+}
+
+// newDesk makes the main desk first.
+func (b *board) newDesk() *questions.Desk {
+	desk := &questions.Desk{}
+	desk.Show = func(question *protocol.Question) { b.change(func() { b.asked[desk] = question }) }
+	b.change(func() {
+		if b.main == nil {
+			b.main, b.asked, b.watchers = desk, map[*questions.Desk]*protocol.Question{}, map[*task]*watcher{}
+		}
+	})
+	return desk
+}
+
+func (b *board) watch(t *task, desk *questions.Desk) {
+	b.change(func() {
+		if b.watchers[t] == nil {
+			b.watchers[t] = &watcher{}
+		}
+		b.watchers[t].desk = desk
+	})
+}
+
+func (b *board) unwatch(t *task) { b.change(func() { delete(b.watchers, t) }) }
+
+// view counts the screens that show a task, up or down.
+func (b *board) view(t *task, more int) {
+	b.change(func() {
+		if w := b.watchers[t]; w != nil {
+			w.viewers += more
+		}
+	})
+}
+
+func (b *board) change(apply func()) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	apply()
+	seen := false
+	for _, w := range b.watchers {
+		seen = seen || w.desk == b.main && w.viewers > 0
+	}
+	for t, w := range b.watchers {
+		question := b.asked[w.desk]
+		if question == nil && !seen {
+			question = b.asked[b.main]
+		}
+		if question != w.shown {
+			w.shown = question
+			t.feed.Update(func(s *protocol.Status) { s.Question = question })
+		}
+	}
+}
+
+// deskOf returns the desk whose question a task shows.
+func (b *board) deskOf(t *task) *questions.Desk {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if w := b.watchers[t]; w != nil && w.shown != nil && b.asked[w.desk] == nil {
+		return b.main
+	}
+	return t.desk
+}
