@@ -25,7 +25,8 @@ func TestMain(m *testing.M) {
 	// The tests must not depend on the terminal that they run in, nor reach its clipboard.
 	os.Clearenv()
 	os.Setenv("TERM", "xterm-256color")
-	goleak.VerifyTestMain(m)
+	// The highlighter's clock ends by itself, a second after its last use.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/dlclark/regexp2/v2.runClock"))
 }
 
 const (

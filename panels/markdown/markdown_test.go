@@ -3,10 +3,12 @@ package markdown
 import (
 	"fmt"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/alecthomas/chroma/v2"
 	"pgregory.net/rapid"
 
 	"freegent/panels/style"
@@ -178,7 +180,27 @@ func TestCostlyInputStaysText(t *testing.T) {
 	// Go's lexer backtracks without end on an open string of backslashes.
 	var r Renderer
 	line := `f("` + strings.Repeat(`\`, 200)
-	if got := plain(r.highlight(line, "go")); got != line || r.overruns["go"] != 1 {
+	if got := plain(r.highlight(line, "go")); got != line {
+		t.Errorf("got %q", got)
+	}
+}
+
+// costlyLexer spends more than the allowed processor time on each token, however busy the machine is.
+type costlyLexer struct{ chroma.Lexer }
+
+func (costlyLexer) Tokenise(_ *chroma.TokeniseOptions, text string) (chroma.Iterator, error) {
+	return func() chroma.Token {
+		for watch := startStopwatch(); !watch.past(lexingTime); {
+			runtime.Gosched()
+		}
+		return chroma.Token{Type: chroma.Keyword, Value: text}
+	}, nil
+}
+
+func TestALexerThatRunsOutOfTimeLeavesTheText(t *testing.T) {
+	var r Renderer
+	lines := []style.Line{exactLine("func", style.Plain)}
+	if got := plain(r.colour(lines, costlyLexer{}, "go")); got != "func" || r.overruns["go"] != 1 {
 		t.Errorf("got %q after %d overruns", got, r.overruns["go"])
 	}
 }

@@ -3,7 +3,6 @@ package screen_test
 import (
 	"net"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -103,9 +102,7 @@ func TestAnUnreachableServer(t *testing.T) {
 	s := newScene(t)
 	address := refusingAddress(t)
 	s.Flags = append(s.Flags, "--api-url", "http://"+address+"/v1")
-	result := s.Agent("-m", "hello").WantStderr("asking again")
-	result.Stderr = regexp.MustCompile(`(?m)^freegent: waiting for .*\n`).ReplaceAllString(result.Stderr, "")
-	wantOneLine(t, result, 1, address)
+	wantOneLine(t, s.Agent("-m", "hello"), 1, address)
 	s.open().Ask("hello", address)
 	s.Quit()
 }
