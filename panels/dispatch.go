@@ -21,6 +21,9 @@ func (s *screen) press(key terminal.Key) {
 		w.insert(w.question.release()+key.Text, textField.Type)
 		return
 	}
+	if w.question != nil && slices.Contains(s.keys.keys[actSend], key.Name) {
+		w.question.held = "" // its marker stays, for Enter to act on
+	}
 	w.dropHeldDigit()
 	if key.Text != "" && w.typed(key.Text) {
 		return

@@ -96,6 +96,6 @@ func (w *window) mayAnswer() bool {
 // dropHeldDigit keeps a digit from approving once the user has gone on to something else.
 func (w *window) dropHeldDigit() {
 	if w.question != nil {
-		w.question.held = ""
+		w.question.release()
 	}
 }

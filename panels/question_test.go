@@ -75,6 +75,18 @@ func typeAtApproval(t *testing.T, seen time.Time) {
 	want(t, s.window.question.sent || s.window.question.held != "", false)
 }
 
+func TestADigitThatIsTakenBackMarksNothing(t *testing.T) {
+	status := newFakeEngine().status
+	approval("git push")(&status)
+	s := &screen{}
+	s.window = newWindow(nil, &s.keys, &inputLine{})
+	s.window.setStatus(status)
+	s.window.question.seen = time.Now().Add(-time.Hour)
+	s.press(terminal.Key{Name: "2", Text: "2"})
+	s.press(terminal.Key{Name: "backspace"})
+	want(t, s.window.question.aimed || s.window.question.held != "", false)
+}
+
 func TestEnterGrantsNothingThatTheUserHasNotMarked(t *testing.T) {
 	r := start(t, newFakeEngine())
 	r.engine.update(approval("git push"))
