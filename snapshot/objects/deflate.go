@@ -12,7 +12,7 @@ import (
 )
 
 // smallBlob is the size below which setting up compression costs more than it saves.
-const smallBlob = 4096
+const smallBlob = 1024
 
 var compressors sync.Pool
 
