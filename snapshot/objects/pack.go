@@ -3,6 +3,7 @@ package objects
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"crypto/sha1"
 	"encoding/binary"
 	"hash/crc32"
@@ -176,6 +177,12 @@ func (w *packWriter) seal() (checksum plumbing.Hash, err error) {
 	}
 	if _, err := w.file.WriteAt(binary.BigEndian.AppendUint32(nil, w.count), int64(len(packHeader))); err != nil {
 		return checksum, err
+	}
+	if w.size >= syncedPack {
+		// The disk can work while the pack is hashed, which leaves finish little to wait for.
+		synced := make(chan error, 1)
+		go func() { synced <- w.file.Sync() }()
+		defer func() { err = cmp.Or(err, <-synced) }()
 	}
 	sum := sha1.New()
 	if _, err := io.Copy(sum, io.NewSectionReader(w.file, 0, w.size)); err != nil {
