@@ -49,13 +49,10 @@ func Open(folder string) *Store {
 	return &Store{folder: folder}
 }
 
-// Close releases the open packs. The store may be used again afterwards.
+// Close forgets the packs' indexes. The store may be used again afterwards.
 func (s *Store) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, p := range s.packs {
-		p.file.Close()
-	}
 	s.packs = nil
 }
 
@@ -170,7 +167,11 @@ func (s *Store) Retain(ctx context.Context, keep map[plumbing.Hash]plumbing.Obje
 		}
 		data, err := s.Read(kind, id)
 		if err != nil {
-			continue // lost already
+			// Lost already, unless it is only that nothing can be opened just now.
+			if _, err := os.ReadDir(s.folder); err != nil {
+				return err
+			}
+			continue
 		}
 		if err := writer.add(id, packEntry(kind, data)); err != nil {
 			return err

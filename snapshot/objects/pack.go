@@ -28,8 +28,9 @@ const (
 	syncedPack = 1 << 20
 )
 
+// pack holds no descriptor, since every restore adds one more of them.
 type pack struct {
-	file  *os.File
+	path  string
 	index *idxfile.MemoryIndex
 	// synced is set if it is too large not to have been.
 	synced bool
@@ -41,16 +42,13 @@ func openPack(name string) (*pack, error) {
 		return nil, err
 	}
 	defer indexFile.Close()
-	p := &pack{index: idxfile.NewMemoryIndex()}
+	p := &pack{path: name + ".pack", index: idxfile.NewMemoryIndex()}
 	if err := idxfile.NewDecoder(bufferedFile{indexFile, bufio.NewReaderSize(indexFile, 32<<10)}).Decode(p.index); err != nil {
 		return nil, err
 	}
-	if p.file, err = os.Open(name + ".pack"); err != nil {
-		return nil, err
-	}
-	info, err := p.file.Stat()
+	info, err := os.Stat(p.path)
 	p.synced = err == nil && info.Size() >= syncedPack+sha1.Size
-	return p, nil
+	return p, err
 }
 
 // bufferedFile keeps Stat, by which the decoder refuses sizes that a damaged index makes up.
@@ -71,7 +69,7 @@ func (s *Store) openPacks(refresh bool) []*pack {
 	files, _ := os.ReadDir(filepath.Join(s.folder, "pack"))
 	for _, file := range files {
 		name, isIndex := strings.CutSuffix(filepath.Join(s.folder, "pack", file.Name()), ".idx")
-		if isIndex && !slices.ContainsFunc(s.packs, func(p *pack) bool { return p.file.Name() == name+".pack" }) {
+		if isIndex && !slices.ContainsFunc(s.packs, func(p *pack) bool { return p.path == name+".pack" }) {
 			if p, err := openPack(name); err == nil {
 				s.packs = append(s.packs, p)
 			}
@@ -94,7 +92,12 @@ func (p *pack) read(kind plumbing.ObjectType, id plumbing.Hash) ([]byte, bool) {
 	if err != nil {
 		return nil, false
 	}
-	scanner := packfile.NewScanner(io.NewSectionReader(p.file, 0, math.MaxInt64))
+	file, err := os.Open(p.path)
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	scanner := packfile.NewScanner(io.NewSectionReader(file, 0, math.MaxInt64))
 	head, err := scanner.SeekObjectHeader(offset)
 	if err != nil {
 		return nil, false
