@@ -8,6 +8,8 @@ package session
 
 import (
 	"encoding/json"
+	"slices"
+	"strings"
 	"time"
 
 	"freegent/app/protocol"
@@ -101,6 +103,28 @@ func (e *Entry) whole() bool {
 		return e.Subtask != nil
 	}
 	return e.Kind != ""
+}
+
+// tighten gives the entry texts of its own, since it is kept for as long as the
+// session is open: those that it comes with hold on to larger buffers.
+func (e *Entry) tighten() {
+	if e.Result != nil {
+		result := *e.Result
+		result.Text = strings.Clone(result.Text)
+		if at := strings.Index(result.Text, result.Shown); at >= 0 {
+			result.Shown = result.Text[at : at+len(result.Shown)]
+		}
+		e.Result = &result
+	}
+	if e.Reply != nil {
+		reply := *e.Reply
+		reply.Parts = slices.Clone(reply.Parts)
+		for i := range reply.Parts {
+			part := &reply.Parts[i]
+			part.Text, part.CallID, part.Tool = strings.Clone(part.Text), strings.Clone(part.CallID), strings.Clone(part.Tool)
+		}
+		e.Reply = &reply
+	}
 }
 
 // Message is what a user sent.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"freegent/app/protocol"
+	"freegent/workspace"
 )
 
 // images keeps a session's pictures beside its journal, named by content.
@@ -36,7 +37,7 @@ func (i *images) save(id string, data []byte) error {
 	if err := os.MkdirAll(i.folder, 0o700); err != nil {
 		return err
 	}
-	return replaceFile(filepath.Join(i.folder, id), data)
+	return workspace.ReplaceFile(filepath.Join(i.folder, id), data, 0o600, true)
 }
 
 // SaveImage stores a picture, for an entry to refer to.
@@ -51,16 +52,3 @@ func (s *Session) SaveImage(name, mime string, data []byte) (protocol.Image, err
 
 // LoadImage returns a picture that SaveImage stored.
 func (s *Session) LoadImage(id string) ([]byte, error) { return s.images.load(id) }
-
-// replaceFile lets no reader see half of a file.
-func replaceFile(path string, data []byte) error {
-	temporary := fmt.Sprintf("%s.%s.tmp", path, randomHex(4))
-	err := os.WriteFile(temporary, data, 0o600)
-	if err == nil {
-		err = os.Rename(temporary, path)
-	}
-	if err != nil {
-		os.Remove(temporary)
-	}
-	return err
-}

@@ -52,6 +52,7 @@ func (s *state) apply(entry *Entry) {
 	if s.byID[entry.ID] != nil {
 		return
 	}
+	entry.tighten()
 	s.entries = append(s.entries, entry)
 	if entry.Kind.inConversation() {
 		s.extend(entry)

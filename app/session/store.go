@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"freegent/workspace"
 )
 
 const (
@@ -200,7 +202,7 @@ func (st Store) Fork(id string) (*Session, error) {
 			return nil, err
 		}
 	}
-	if err := replaceFile(fork.path, lines); err != nil {
+	if err := workspace.ReplaceFile(fork.path, lines, 0o600, true); err != nil {
 		return nil, err
 	}
 	return st.Open(fork.ID())

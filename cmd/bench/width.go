@@ -89,7 +89,7 @@ func (v *visit) tools() {
 		{"glob", "glob", args{"pattern": "**/*.go"}, ".go"},
 		{"shell, the first", "shell", args{"command": "cat " + unique}, "two"},
 		{"shell, that writes", "shell", args{"command": "rm " + unique + " && echo go''ne"}, "gone"},
-		{"shell, in the background", "shell", args{"command": "sleep 60", "background": true}, "job"},
+		{"shell, in the background", "shell", args{"command": "echo up; sleep 60", "background": true}, "job"},
 		{"job", "job", args{"id": "1", "stop": true}, "topped"},
 		{"plan", "plan", args{"steps": []args{{"text": "Look", "status": "done"}}}, "lan"},
 		{"skill", "skill", args{"name": "tidy"}, "Sort the imports."},

@@ -108,7 +108,7 @@ func script() []action {
 		{typed: "/merge", shows: "Merged"},
 		{row: "/close, isolated", typed: "/close", shows: "Go ahead."},
 		{typed: "/resume", shows: "Short talk"},
-		{row: "/resume N", typed: "/resume 2", shows: "!Go ahead."},
+		{row: "/resume N", typed: "/resume 2", shows: "!Short talk 0 ("},
 	}
 }
 
