@@ -47,7 +47,7 @@ func nearestLines(lines, wanted []string) (first int, found bool) {
 	const maxVotersPerWord = 4
 	rows := map[string][]int{}
 	for row, line := range wanted {
-		for word := range wordsOf(line) {
+		for _, word := range wordsOf(line) {
 			if known := rows[word]; len(known) < maxVotersPerWord && (known == nil || known[len(known)-1] != row) {
 				rows[word] = append(known, row)
 			}
@@ -55,7 +55,7 @@ func nearestLines(lines, wanted []string) (first int, found bool) {
 	}
 	places := map[string][]int{}
 	for at, line := range lines {
-		for word := range wordsOf(line) {
+		for _, word := range wordsOf(line) {
 			if known := places[word]; rows[word] != nil && (known == nil || known[len(known)-1] != at) {
 				places[word] = append(known, at)
 			}
@@ -77,8 +77,16 @@ func nearestLines(lines, wanted []string) (first int, found bool) {
 	return first, votes[first] > 0
 }
 
-func wordsOf(line string) func(func(string) bool) {
-	return strings.FieldsFuncSeq(strings.ToLower(line), func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
+// wordsOf gives each word bare, and again with the punctuation that touches it,
+// which tells apart lines of code that use the same names.
+func wordsOf(line string) (words []string) {
+	for field := range strings.FieldsSeq(strings.ToLower(line)) {
+		bare := strings.FieldsFunc(field, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
+		if words = append(words, bare...); len(bare) > 0 && bare[0] != field {
+			words = append(words, field)
+		}
+	}
+	return words
 }
 
 // excerpt numbers count lines of text from the line first, and one more.

@@ -91,6 +91,12 @@ func TestALooseEditChangesOnlyWhatWasAsked(t *testing.T) {
 	})
 }
 
+func TestNearestTextTellsApartLinesWithTheSameNames(t *testing.T) {
+	p := newProject(t, map[string]string{"count.go": "func (i *count) Set() {\n\tif ready {\n\t\t*i = count(*i + 2)\n\t}\n}\n"})
+	p.read("count.go")
+	p.refuses("edit", change("count.go", "*i = count(*i + 3)", "x"), "nearest", "3\t\t\t*i = count(*i + 2)")
+}
+
 func TestEditErrorsSayWhatToTry(t *testing.T) {
 	const source = "package p\n\nfunc sum(values []int) int {\n\ttotal := 0\n\tfor _, v := range values {\n\t\ttotal += v\n\t}\n\treturn total\n}\n"
 	p := newProject(t, map[string]string{"src/sum.go": source, "aaa": "aaa", "words": "foobar x\n"})
