@@ -84,16 +84,34 @@ func (t fileTools) similarFiles(ctx context.Context, missing string) []string {
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	stem := func(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 	var lookedAt atomic.Int64
 	name := t.name(missing)
+	sameName := func(other string) bool {
+		other = strings.TrimSuffix(other, "/")
+		return strings.EqualFold(path.Base(other), path.Base(name)) || stem(path.Base(name)) != "" && strings.EqualFold(stem(other), stem(name))
+	}
 	similar, _ := t.find(ctx, t.paths.Root(), 0, func(other string, _ fs.FileMode) bool {
 		if lookedAt.Add(1) == maxLookedAt {
 			stop()
 		}
-		return strings.EqualFold(path.Base(other), path.Base(name)) || stem(path.Base(name)) != "" && strings.EqualFold(stem(other), stem(name))
+		return sameName(other) || isNeighbour(name, other)
 	})
+	if slices.ContainsFunc(similar, sameName) {
+		similar = slices.DeleteFunc(similar, func(other string) bool { return !sameName(other) })
+	}
 	return similar[:min(len(similar), maxGuesses)]
+}
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+// isNeighbour reports two names in one folder of which one begins the other, as util.go and utils.go.
+func isNeighbour(a, b string) bool {
+	if path.Dir(a) != path.Dir(b) {
+		return false
+	}
+	a, b = stem(path.Base(a)), stem(path.Base(b))
+	shared := min(len(a), len(b))
+	return shared >= 3 && strings.EqualFold(a[:shared], b[:shared])
 }
 
 // searchPlace resolves the file or folder that a search starts from.

@@ -23,6 +23,8 @@ func TestReadShowsRanges(t *testing.T) {
 	p.refuses("read", args{"path": "f", "offset": 9}, "has 4 lines")
 	p.refuses("read", args{"path": "f", "offset": -1}, "counts from 1")
 	p.refuses("read", args{"path": "parser.go"}, "Did you mean sub/Parser.go?")
+	p.refuses("read", args{"path": "sub/parsers.go"}, "Did you mean sub/Parser.go?")
+	p.refuses("read", args{"path": "sub/lexer.go"}, "Use glob")
 }
 
 func TestReadPagesThroughALongFileWithoutAGap(t *testing.T) {
