@@ -36,6 +36,13 @@ func TestRewindUndoesWhatASubtasksOwnSubtasksMerged(t *testing.T) {
 	}
 }
 
+func TestASubtaskIsToldWhatItsFolderIsACopyOf(t *testing.T) {
+	t.Parallel()
+	p := byTask(t, map[string][]Reply{"go": {delegate("a", "b"), Text("Done.")}, "a": {Text("A.")}, "b": {Text("B.")}})
+	p.Agent("-m", "go").WantExit(0)
+	wantIn(t, p.Model.Requests()[1].System, "Your folder is a copy of "+p.Path(".")+",")
+}
+
 func TestGoTestsRunInACopyAndItsCostCountsInTheParent(t *testing.T) {
 	t.Parallel()
 	p := byTask(t, map[string][]Reply{
