@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/joho/godotenv"
+
+	"freegent/workspace"
 )
 
 // FromEnvironment is the Origin of a key that the shell has set.
@@ -30,7 +32,7 @@ type Key struct {
 // Key looks a key variable up in the environment, then in the workspace's
 // .env, then in the credentials file.
 func (c *Config) Key(variable string) Key {
-	if value := strings.TrimSpace(Getenv(c.source.Environment, variable)); value != "" {
+	if value := strings.TrimSpace(workspace.Getenv(c.source.Environment, variable)); value != "" {
 		return Key{Value: value, Origin: FromEnvironment}
 	}
 	files := c.current.Load().keys
@@ -52,7 +54,7 @@ func (c *Config) Key(variable string) Key {
 func (c *Config) KeyValues(variable string) []string {
 	files := c.current.Load().keys
 	return slices.DeleteFunc([]string{
-		strings.TrimSpace(Getenv(c.source.Environment, variable)),
+		strings.TrimSpace(workspace.Getenv(c.source.Environment, variable)),
 		files.dotenv().lookup(variable).Value,
 		files.credentials().lookup(variable).Value,
 	}, func(value string) bool { return value == "" })

@@ -4,8 +4,9 @@ import (
 	"errors"
 	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"freegent/workspace"
 )
 
 // Folders are where freegent keeps its files. They may not exist yet.
@@ -25,7 +26,7 @@ type Folders struct {
 // FindFolders follows the XDG base directory rules in the given environment,
 // which is the client's and not necessarily this process's.
 func FindFolders(environment []string) (Folders, error) {
-	home := Getenv(environment, "HOME")
+	home := workspace.Getenv(environment, "HOME")
 	if !filepath.IsAbs(home) {
 		account, err := user.Current()
 		if err != nil || !filepath.IsAbs(account.HomeDir) {
@@ -35,7 +36,7 @@ func FindFolders(environment []string) (Folders, error) {
 	}
 	folder := func(variable, underHome string) string {
 		// The rules say that a relative path is to be ignored.
-		if base := Getenv(environment, variable); filepath.IsAbs(base) {
+		if base := workspace.Getenv(environment, variable); filepath.IsAbs(base) {
 			return filepath.Join(base, "freegent")
 		}
 		return filepath.Join(home, underHome, "freegent")
@@ -61,15 +62,4 @@ func (f Folders) ExpandHome(path string) string {
 		return filepath.Join(f.Home, path[1:])
 	}
 	return path
-}
-
-// Getenv looks a variable up in KEY=VALUE pairs. The last one counts, as it
-// does for a command that is started with them.
-func Getenv(environment []string, variable string) string {
-	for _, pair := range slices.Backward(environment) {
-		if name, value, _ := strings.Cut(pair, "="); name == variable {
-			return value
-		}
-	}
-	return ""
 }

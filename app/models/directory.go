@@ -14,6 +14,7 @@ import (
 	"freegent/app/config"
 	"freegent/app/deliver"
 	"freegent/providers"
+	"freegent/workspace"
 )
 
 // localServersVariable replaces the addresses at which local servers are
@@ -99,13 +100,13 @@ func (m *Models) findKey(provider *providers.Provider) {
 }
 
 func localAddress(provider *providers.Provider, environment []string) string {
-	replacements := config.Getenv(environment, localServersVariable)
+	replacements := workspace.Getenv(environment, localServersVariable)
 	for pair := range strings.SplitSeq(replacements, ",") {
 		if id, address, _ := strings.Cut(strings.TrimSpace(pair), "="); id == provider.ID {
 			return address
 		}
 	}
-	if host := strings.TrimSpace(config.Getenv(environment, "OLLAMA_HOST")); host != "" && provider.API == providers.Ollama {
+	if host := strings.TrimSpace(workspace.Getenv(environment, "OLLAMA_HOST")); host != "" && provider.API == providers.Ollama {
 		return ollamaAddress(host)
 	}
 	if replacements != "" {

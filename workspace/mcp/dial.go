@@ -13,6 +13,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"freegent/workspace"
 )
 
 // goodbyeTime is how long a server gets for each step of leaving by itself.
@@ -45,7 +47,7 @@ func (h *Hub) expand(config Server) (Server, error) {
 	fill := func(text string) string {
 		return variable().ReplaceAllStringFunc(text, func(reference string) string {
 			name, fallback, optional := strings.Cut(reference[2:len(reference)-1], ":-")
-			if value := lookUp(h.options.Env, name); value != "" {
+			if value := workspace.Getenv(h.options.Env, name); value != "" {
 				return learn(name, value)
 			} else if !optional {
 				missing = fmt.Errorf("needs the variable %s, which is not set", name)
@@ -65,15 +67,6 @@ func (h *Hub) expand(config Server) (Server, error) {
 		filled.Args = append(filled.Args, fill(arg))
 	}
 	return filled, missing
-}
-
-func lookUp(env []string, name string) (value string) {
-	for _, entry := range env {
-		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
-			value = rest
-		}
-	}
-	return value
 }
 
 // remote is a link over Streamable HTTP.

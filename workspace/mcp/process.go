@@ -16,6 +16,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"freegent/workspace"
 )
 
 const (
@@ -131,13 +133,13 @@ func inherited(env []string) []string {
 // findProgram goes by the session's PATH, which under a gateway is not this process's.
 func findProgram(name, folder string, env []string) (string, error) {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(lookUp(env, "HOME"), rest), nil
+		return filepath.Join(workspace.Getenv(env, "HOME"), rest), nil
 	} else if filepath.IsAbs(name) {
 		return name, nil
 	} else if strings.Contains(name, "/") {
 		return filepath.Join(folder, name), nil
 	}
-	for _, place := range filepath.SplitList(cmp.Or(lookUp(env, "PATH"), "/usr/bin:/bin")) {
+	for _, place := range filepath.SplitList(cmp.Or(workspace.Getenv(env, "PATH"), "/usr/bin:/bin")) {
 		if path, err := exec.LookPath(filepath.Join(place, name)); err == nil && filepath.IsAbs(place) {
 			return path, nil
 		}

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
+
+	"freegent/workspace"
 )
 
 // Mode is the sandbox that the user chose.
@@ -111,14 +112,7 @@ func (p *Policy) Mode() Mode { return p.mode }
 func (p *Policy) Env() []string { return p.env }
 
 // Getenv looks name up in Env.
-func (p *Policy) Getenv(name string) string {
-	for _, entry := range slices.Backward(p.env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
-}
+func (p *Policy) Getenv(name string) string { return workspace.Getenv(p.env, name) }
 
 // SetReadOnly takes writing away for a role that may not write, in every mode.
 func (p *Policy) SetReadOnly(readOnly bool) { p.roleReadOnly.Store(readOnly) }
