@@ -34,7 +34,7 @@ func (w *window) divider(note style.Line, width int) style.Line {
 func (w *window) whereabouts() style.Line {
 	var subtasks, parent style.Line
 	if count := len(w.status.Subtasks); count > 0 {
-		subtasks = styled(counted(count, "sub-task"), style.Muted)
+		subtasks = styled(protocol.Count(count, "sub-task"), style.Muted)
 	}
 	work := dotted(ownPlanProgress(&w.status), subtasks)
 	if len(work) > 0 && w.side.tab == noTab {

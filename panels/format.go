@@ -119,10 +119,3 @@ func ago(then time.Time) string {
 	}
 	return then.Local().Format("2 Jan 2006")
 }
-
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}

@@ -127,7 +127,7 @@ func drawPoint(point protocol.HistoryPoint) (left, right style.Line) {
 		for _, file := range point.Files {
 			added, removed = added+file.Added, removed+file.Removed
 		}
-		right = join(styled(counted(len(point.Files), "file"), style.Muted),
+		right = join(styled(protocol.Count(len(point.Files), "file"), style.Muted),
 			styled(fmt.Sprint(" +", added), style.Added), styled(fmt.Sprint(" −", removed), style.Removed))
 	}
 	return left, dotted(right, styled(ago(point.Time), style.Muted))

@@ -136,7 +136,7 @@ func (in *inputLine) draw(send string, focused bool, width, height int) page {
 		}
 		result.note = join(styled("search history: ", style.Muted), label(search.Query, look))
 	} else if view.Above > 0 {
-		result.note = styled(fmt.Sprintf("↑ %s above", counted(view.Above, "row")), style.Muted)
+		result.note = styled(fmt.Sprintf("↑ %s above", protocol.Count(view.Above, "row")), style.Muted)
 	} else if view.Below {
 		result.note = styled("↓ the draft goes on", style.Muted)
 	}

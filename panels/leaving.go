@@ -19,7 +19,7 @@ func (w *window) workUnderWay() string {
 	case slices.ContainsFunc(w.status.Subtasks, func(subtask protocol.Subtask) bool { return subtask.State == protocol.Working }):
 		return "a sub-task"
 	case jobs > 0:
-		return counted(jobs, "background job")
+		return protocol.Count(jobs, "background job")
 	}
 	if slow, ok := w.slowCommand(); ok {
 		return commandName(slow.Command)

@@ -64,7 +64,7 @@ func (p *sessionPicker) draw(width, height int) page {
 	rows := p.shown.rows(width, usual(height)-1, func(info protocol.SessionInfo) (left, right style.Line) {
 		number := styled(fmt.Sprintf("%2d  ", slices.Index(p.all, info)+1), style.Muted)
 		return join(inUseMark(info.ID == p.session.status.SessionID), number, label(info.Title, style.Plain)),
-			styled(counted(info.Messages, "message")+" · "+ago(info.Updated), style.Muted)
+			styled(protocol.Count(info.Messages, "message")+" · "+ago(info.Updated), style.Muted)
 	})
 	switch {
 	case len(p.all) == 0:

@@ -118,7 +118,7 @@ func (p *sidePane) taskRows(width, height int) []style.Line {
 	if p.followSubtasks(); len(status.Subtasks) == 0 {
 		return append(rows, paragraph("No sub-tasks. /sub-task TEXT starts one.", style.Muted, width)...)
 	}
-	rows = append(rows, styled(" "+counted(len(status.Subtasks), "sub-task"), style.Muted))
+	rows = append(rows, styled(" "+protocol.Count(len(status.Subtasks), "sub-task"), style.Muted))
 	p.listTop = len(rows) + 1
 	return append(rows, p.subtasks.rows(width, height-len(rows), func(subtask protocol.Subtask) (left, right style.Line) {
 		return join(stateMark(subtask.State), label(subtask.Title, style.Plain)), label(subtask.Role, style.Muted)

@@ -37,7 +37,7 @@ func (p *tasksPanel) draw(width, height int) page {
 		jobs = append(jobs, join(label("     job "+job.ID+"  ", style.Accent), style.Exact(job.Command, style.Plain)))
 	}
 	if most := usual(height) / 2; len(jobs) > most && most > 0 {
-		jobs = append(jobs[:most-1], styled("     and "+counted(len(jobs)-most+1, "more job"), style.Muted))
+		jobs = append(jobs[:most-1], styled("     and "+protocol.Count(len(jobs)-most+1, "more job"), style.Muted))
 	}
 
 	rows := p.tasks.rows(width, usual(height)-len(jobs), func(task protocol.SessionInfo) (left, right style.Line) {

@@ -178,7 +178,7 @@ func (p tailPart) layout(width int, _ *markdown.Renderer) []style.Line {
 	const failureRows = 4 // for each line
 	var rows []style.Line
 	if p.earlier > 0 {
-		rows = append(rows, note(count(p.earlier, "earlier line")))
+		rows = append(rows, note(protocol.Count(p.earlier, "earlier line")))
 	}
 	var pen style.Style
 	for text := range strings.Lines(p.text) {
@@ -198,11 +198,4 @@ func (p tailPart) layout(width int, _ *markdown.Renderer) []style.Line {
 
 func note(text string) style.Line {
 	return style.Line{{Text: "… " + text, Style: style.Muted | style.Italic}}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

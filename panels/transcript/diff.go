@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"freegent/app/protocol"
 	"freegent/panels/markdown"
 	"freegent/panels/style"
 )
@@ -43,7 +44,7 @@ func (e *entry) changes(diff string, named bool, fold fold) outline {
 	result := outline{bodyLen: len(lines), body: func(i int) part { return lines[i] }, complete: true}
 	if fold != full && len(lines) > previewDiffLines+1 {
 		result.bodyLen, result.complete = previewDiffLines, false
-		result.foot = diffLine{kind: diffNote, text: "… " + count(len(lines)-previewDiffLines, "more line")}
+		result.foot = diffLine{kind: diffNote, text: "… " + protocol.Count(len(lines)-previewDiffLines, "more line")}
 	}
 	return result
 }

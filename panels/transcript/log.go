@@ -43,11 +43,6 @@ func NewDiff(diff string) *Log {
 	return newPage(&entry{item: protocol.Item{Kind: protocol.ItemDiff, Text: diff}})
 }
 
-// NewMarkdown returns a view of Markdown text, from its top.
-func NewMarkdown(text string) *Log {
-	return newPage(&entry{item: protocol.Item{Kind: protocol.ItemAssistant, Text: text}})
-}
-
 // NewFile returns a view of a file's text, numbered and highlighted, from its top.
 func NewFile(path, text string) *Log {
 	return newPage(&entry{item: protocol.Item{Kind: itemFile, Text: text, Author: path}})

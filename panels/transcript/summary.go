@@ -37,7 +37,7 @@ func (e *entry) summary() outline {
 	if only := e.files[0]; len(e.files) == 1 {
 		return outline{head: summaryHead{only.Path, only.Added, only.Removed}}
 	}
-	total, column := summaryHead{what: count(len(e.files), "file")}, 0
+	total, column := summaryHead{what: protocol.Count(len(e.files), "file")}, 0
 	for _, file := range e.files {
 		total.added, total.removed = total.added+file.Added, total.removed+file.Removed
 	}
@@ -47,7 +47,7 @@ func (e *entry) summary() outline {
 	}
 	result := outline{head: total, bodyLen: len(listed), body: func(i int) part { return changedFile{listed[i], column} }}
 	if more := len(e.files) - len(listed); more > 0 {
-		result.foot = textPart{text: "… " + count(more, "more file") + "; /diff shows them all", label: " ", ink: style.Muted | style.Italic}
+		result.foot = textPart{text: "… " + protocol.Count(more, "more file") + "; /diff shows them all", label: " ", ink: style.Muted | style.Italic}
 	}
 	return result
 }
