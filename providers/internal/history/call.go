@@ -43,7 +43,7 @@ func clip(text string) string {
 	if len(text) <= 2*end {
 		return text
 	}
-	return text[:end] + " […] " + text[len(text)-end:]
+	return strings.ToValidUTF8(text[:end]+" […] "+text[len(text)-end:], "")
 }
 
 // IsPlain reports whether text is made of ASCII letters, digits, hyphens and underscores.
