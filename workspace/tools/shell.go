@@ -111,9 +111,19 @@ func (t commandTools) runToEnd(ctx context.Context, call Call, command shell.Com
 		notes = append(notes, fmt.Sprintf("exit status %d", code))
 	} else if text == "" {
 		notes = append(notes, "no output")
+	} else if len(notes) == 0 && !command.Permit.Outside && refusedWrite(text) {
+		notes = append(notes, t.advice("read-only file system"))
 	}
 	result.Text = withNotes(text, notes...)
 	return result, nil
+}
+
+// refusedWrite finds a failure that a pipe or a later command hid from the exit
+// status. It takes only a line as the shell and its programs write it, since the
+// words alone are common in logs and code.
+func refusedWrite(output string) bool {
+	return strings.Contains(output, ": Read-only file system\n") || strings.Contains(output, ": Operation not permitted\n") ||
+		strings.Contains(output, ": Permission denied\n")
 }
 
 func withNotes(text string, notes ...string) string {

@@ -24,6 +24,7 @@ func TestWritesStayInBounds(t *testing.T) {
 				works(`mkdir -p d && echo a > d/a && mv d/a b && echo t > "$TMPDIR/t" && mv "$TMPDIR/t" c && echo n > ~/.npm/n && echo > /dev/null && mktemp`),
 				works("cat ~/notes.txt").saying("mine"),
 				fails("echo x > ~/notes.txt").saying("needs"),
+				works("echo x > ~/notes.txt | cat").saying("needs"),
 				fails("rm ~/notes.txt"),
 				fails("touch link/new"),
 				fails("ln ~/notes.txt hard"),
