@@ -19,7 +19,7 @@ func (t *task) settleSubtasks() error {
 		}
 	}
 	if orphans := t.journal.Orphans(); len(orphans) > 0 {
-		t.mention(protocol.ItemNotice, fmt.Sprintf("The work of %s was interrupted, and is kept. Your next message takes it in.", count(len(orphans), "sub-task")))
+		t.mention(protocol.ItemNotice, fmt.Sprintf("The work of %s was interrupted, and is kept. Your next message takes it in.", protocol.Count(len(orphans), "sub-task")))
 	}
 	return nil
 }

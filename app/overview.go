@@ -30,7 +30,7 @@ func (t *task) describe(context.Context, protocol.Command) (protocol.Reply, erro
 		{"Model", cmp.Or(status.Model, "none yet")},
 		{"Effort", cmp.Or(status.Effort, "the model's default")},
 		{"Sandbox", status.Sandbox},
-		{"Queue", fmt.Sprintf("%s, %s", status.QueueMode, count(len(status.Queue), "message"))},
+		{"Queue", fmt.Sprintf("%s, %s", status.QueueMode, protocol.Count(len(status.Queue), "message"))},
 	}
 	if len(status.Plan) > 0 {
 		rows = append(rows, [2]string{"Plan", strings.TrimSpace(tasks.Progress(status.Plan) + " " + status.Workflow)})

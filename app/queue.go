@@ -61,7 +61,7 @@ func (ts *turns) withQueued(number string, change func(session.Queued) error) (p
 	queue := ts.task.journal.Queue()
 	n, err := strconv.Atoi(number)
 	if err != nil || n < 1 || n > len(queue) {
-		return protocol.Reply{}, protocol.Usagef("there is no queued message %s: the queue has %s", number, count(len(queue), "message"))
+		return protocol.Reply{}, protocol.Usagef("there is no queued message %s: the queue has %s", number, protocol.Count(len(queue), "message"))
 	}
 	defer ts.publishQueue()
 	return protocol.Reply{}, change(queue[n-1])

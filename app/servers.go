@@ -106,7 +106,7 @@ func (s *servers) statuses() (statuses []protocol.MCPServer) {
 		return nil
 	}
 	for _, status := range hub.Statuses() {
-		state := map[mcp.State]string{mcp.Starting: "starting", mcp.Ready: count(status.Tools, "tool"), mcp.Failed: status.Problem}[status.State]
+		state := map[mcp.State]string{mcp.Starting: "starting", mcp.Ready: protocol.Count(status.Tools, "tool"), mcp.Failed: status.Problem}[status.State]
 		statuses = append(statuses, protocol.MCPServer{Name: status.Name, State: state, Failed: status.State == mcp.Failed})
 	}
 	return statuses

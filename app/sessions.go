@@ -124,18 +124,11 @@ func (c *conn) resume(ctx context.Context, t *task, command protocol.Command) (p
 func numberSessions(infos []protocol.SessionInfo, current string) string {
 	var lines []string
 	for at, info := range infos {
-		line := fmt.Sprintf("%*d. %s (%s, %s)", len(strconv.Itoa(len(infos))), at+1, info.Title, count(info.Messages, "message"), info.Updated.Local().Format("2 Jan 15:04"))
+		line := fmt.Sprintf("%*d. %s (%s, %s)", len(strconv.Itoa(len(infos))), at+1, info.Title, protocol.Count(info.Messages, "message"), info.Updated.Local().Format("2 Jan 15:04"))
 		if info.ID == current {
 			line += " ← this one"
 		}
 		lines = append(lines, line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-func count(number int, noun string) string {
-	if number != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", number, noun)
 }

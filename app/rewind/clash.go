@@ -61,7 +61,7 @@ func askAbout(ctx context.Context, clashes []snapshot.Left, options Options) (fo
 	if len(clashes) == 1 {
 		choices = []string{keep, overwrite, cancel}
 	}
-	chosen, err := ask(protocol.QuestionPart{Text: "What should happen to " + count(len(clashes), "file") + "?", Detail: strings.Join(lines, "\n"), Options: choices})
+	chosen, err := ask(protocol.QuestionPart{Text: "What should happen to " + protocol.Count(len(clashes), "file") + "?", Detail: strings.Join(lines, "\n"), Options: choices})
 	if err != nil {
 		return nil, err
 	}

@@ -63,10 +63,3 @@ func abridge(paths []string) (names []string) {
 	}
 	return names
 }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

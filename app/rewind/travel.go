@@ -39,11 +39,11 @@ func (h *History) Rewind(ctx context.Context, turns int, options Options) (Outco
 	case len(starts) == 0:
 		return Outcome{}, ErrNoTurn
 	case turns > len(starts):
-		return Outcome{}, protocol.Usagef("cannot rewind %s: this session has %d", count(turns, "turn"), len(starts))
+		return Outcome{}, protocol.Usagef("cannot rewind %s: this session has %d", protocol.Count(turns, "turn"), len(starts))
 	}
 	start := starts[len(starts)-turns]
 	outcome, err := h.travel(ctx, options, func() trip { return h.tripTo(start, false, true, true) })
-	outcome.headline = fmt.Sprintf("Rewound %s, to before “%s”.", count(turns, "turn"), session.Title(start.Message.Text))
+	outcome.headline = fmt.Sprintf("Rewound %s, to before “%s”.", protocol.Count(turns, "turn"), session.Title(start.Message.Text))
 	outcome.Message = start.Message
 	return outcome, err
 }

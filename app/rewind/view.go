@@ -115,7 +115,7 @@ func (h *History) unified(changes []snapshot.Change) (string, error) {
 	var text strings.Builder
 	for at, diff := range diffs {
 		if diff.Unified == "" {
-			fmt.Fprintf(&text, "Too large to show: %s more.\n", count(len(diffs)-at, "file"))
+			fmt.Fprintf(&text, "Too large to show: %s more.\n", protocol.Count(len(diffs)-at, "file"))
 			break
 		}
 		text.WriteString(diff.Unified)
