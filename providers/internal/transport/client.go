@@ -42,7 +42,6 @@ var shared = sync.OnceValue(func() *http.Client {
 			HTTP2: &http.HTTP2Config{SendPingTimeout: time.Minute},
 			// A compressing proxy holds deltas back until its buffer is full.
 			DisableCompression: true,
-			ReadBufferSize:     32 << 10,
 			WriteBufferSize:    32 << 10,
 		},
 		CheckRedirect: stayOnServer,

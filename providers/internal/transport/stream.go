@@ -52,7 +52,7 @@ func (c Client) Stream(ctx context.Context, path string, body []byte, parser Par
 // Parse reads server-sent events, JSON lines or one JSON document, whichever
 // comes: servers do not keep to the content type that they name.
 func (c Client) Parse(body io.Reader, parser Parser, sawEvent func()) (wire.Reply, error) {
-	events := splitter{lines: bufio.NewReaderSize(io.LimitReader(body, maxResponse), 32<<10)}
+	events := splitter{lines: bufio.NewReaderSize(io.LimitReader(body, maxResponse), 8<<10)}
 	var err error
 	for last := false; !last && err == nil; {
 		var event string
