@@ -17,15 +17,19 @@ const partialDelay = 500 * time.Millisecond
 type stream struct {
 	task *task
 
+	// storing is taken before mu. It is held while the disk is written, so that no delta waits for that.
+	storing sync.Mutex
+	// said holds the reply's text up to unsaved. The journal has the first saved of its pieces.
+	said  []string
+	saved int
+
 	mu sync.Mutex
 	// id is reserved for the reply at its first delta.
 	id                  int
 	textID, reasoningID string
 	began               time.Time
-	said                strings.Builder
-	// saved is how much of said the journal has.
-	saved  int
-	saving *time.Timer
+	unsaved             strings.Builder
+	saving              *time.Timer
 }
 
 func (s *stream) begin() wire.Stream {
@@ -60,7 +64,7 @@ func (s *stream) addText(delta string) {
 	if s.textID == "" {
 		s.textID = s.open(protocol.ItemAssistant, session.ItemID, "writing")
 	}
-	s.said.WriteString(delta)
+	s.unsaved.WriteString(delta)
 	s.task.feed.Extend(s.textID, delta)
 	if s.saving == nil {
 		s.saving = time.AfterFunc(partialDelay, s.save)
@@ -68,41 +72,47 @@ func (s *stream) addText(delta string) {
 }
 
 func (s *stream) save() {
+	s.storing.Lock()
+	defer s.storing.Unlock()
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.saving == nil {
-		return
+	due := s.saving != nil
+	if due {
+		s.saving, s.said = nil, append(s.said, s.unsaved.String())
+		s.unsaved.Reset()
 	}
-	s.saving = nil
-	if unsaved := s.said.String()[s.saved:]; unsaved != "" {
+	s.mu.Unlock()
+	if text := strings.Join(s.said[s.saved:], ""); due && text != "" {
 		// A failure shows when the whole reply is stored.
-		if _, err := s.task.journal.Append(session.Entry{Kind: session.KindPartial, Text: unsaved}); err == nil {
-			s.saved = s.said.Len()
+		if _, err := s.task.journal.Append(session.Entry{Kind: session.KindPartial, Text: text}); err == nil {
+			s.saved = len(s.said)
 		}
 	}
 }
 
-func (s *stream) stopSaving() {
+// stopSaving takes both locks.
+func (s *stream) stopSaving() (unlock func()) {
+	s.storing.Lock()
+	s.mu.Lock()
 	if s.saving != nil {
 		s.saving.Stop()
 		s.saving = nil
+	}
+	return func() {
+		s.mu.Unlock()
+		s.storing.Unlock()
 	}
 }
 
 // text ends the saving of a reply that was cut short, and returns what it said.
 func (s *stream) text() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stopSaving()
-	return s.said.String()
+	defer s.stopSaving()()
+	return strings.Join(s.said, "") + s.unsaved.String()
 }
 
 // finish ends the saving of a whole reply, and returns its tokens a second,
 // or zero if it came too quickly to tell.
 func (s *stream) finish(tokens int) float64 {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stopSaving()
+	defer s.stopSaving()()
 	s.saved = 0
 	if took := time.Since(s.began); s.id != 0 && took > 100*time.Millisecond {
 		return float64(tokens) / took.Seconds()
@@ -112,9 +122,7 @@ func (s *stream) finish(tokens int) float64 {
 
 // end withdraws whatever a stored reply has not replaced.
 func (s *stream) end() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stopSaving()
+	defer s.stopSaving()()
 	if s.saved > 0 {
 		// At worst, a crash before the next entry brings the withdrawn text back.
 		_, _ = s.task.journal.Append(session.Entry{Kind: session.KindPartial})
@@ -122,5 +130,6 @@ func (s *stream) end() {
 	s.task.feed.Withdraw(s.reasoningID)
 	s.task.feed.Withdraw(s.textID)
 	s.id, s.textID, s.reasoningID, s.saved = 0, "", "", 0
-	s.said.Reset()
+	s.said = nil
+	s.unsaved.Reset()
 }
