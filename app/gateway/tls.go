@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -24,6 +23,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"freegent/app/protocol"
+	"freegent/workspace"
 )
 
 // Fingerprint returns what a client pins: the SHA-256 of the certificate.
@@ -101,8 +101,8 @@ func makeCertificate(path string) error {
 		return err
 	}
 	data := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: public}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})...)
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path+".new", data, 0o600)); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return workspace.ReplaceFile(path, data, 0o600, true)
 }
