@@ -2,9 +2,10 @@ package snapshot
 
 import (
 	"os"
-	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"freegent/workspace"
 )
 
 // adoptOwner keeps a restore by root, as in a container, from taking the user's files away from them.
@@ -27,8 +28,7 @@ func copyAttributes(parent int, replaced, made string, perm uint16) {
 		return
 	}
 	defer unix.Close(from)
-	names := sized(func(into []byte) (int, error) { return unix.Flistxattr(from, into) })
-	if len(names) == 0 {
+	if size, _ := unix.Flistxattr(from, nil); size <= 0 {
 		return
 	}
 	permit(parent, made, 0o600)
@@ -39,21 +39,5 @@ func copyAttributes(parent int, replaced, made string, perm uint16) {
 		return
 	}
 	defer unix.Close(to)
-	for name := range strings.SplitSeq(strings.TrimSuffix(string(names), "\x00"), "\x00") {
-		// These vouch for the content that is being replaced.
-		if name != "security.capability" && name != "security.ima" && name != "security.evm" {
-			_ = unix.Fsetxattr(to, name, sized(func(into []byte) (int, error) { return unix.Fgetxattr(from, name, into) }), 0)
-		}
-	}
-}
-
-// sized calls read twice: for the size, and for the data.
-func sized(read func(into []byte) (int, error)) []byte {
-	size, err := read(nil)
-	if err != nil || size == 0 {
-		return nil
-	}
-	data := make([]byte, size)
-	size, _ = read(data)
-	return data[:max(size, 0)]
+	_ = workspace.CopyAttributes(to, from)
 }
