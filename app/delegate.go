@@ -105,11 +105,13 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 		if err != nil {
 			return err
 		}
+		// A card previews its last lines, and the diffs of a clash are for the model.
+		summary, _, _ := strings.Cut(report, "\n")
+		result.Shown = strings.TrimSpace(result.Text + "\n\n" + summary)
 		// Of a long result the model reads the start, and little of the middle.
 		result.Text, result.Failed = strings.TrimSpace(report+"\n\n"+result.Text), result.Failed || clashed
 		return child.endAs(state)
 	})
-	result.Shown = result.Text
 	return result, err
 }
 

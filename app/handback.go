@@ -14,9 +14,10 @@ import (
 // maxNamedFiles bounds the list of merged files, which the user reads too.
 const maxNamedFiles = 30
 
-// takeIn merges the copy of an idle sub-task, and says what came of that. A
-// copy that clashed is kept, since part of the work exists nowhere else. A stop
-// does not end it: nothing would be left to ask for the merge again.
+// takeIn merges the copy of an idle sub-task, and says what came of that: in one
+// line, and then for the model. A copy that clashed is kept, since part of the
+// work exists nowhere else. A stop does not end it: nothing would be left to ask
+// for the merge again.
 func (t *task) takeIn(ctx context.Context, child *task, into *history) (report string, clashed bool, _ error) {
 	base := child.journal.Choices().Base
 	if base == "" {
@@ -36,7 +37,7 @@ func (t *task) takeIn(ctx context.Context, child *task, into *history) (report s
 	}
 	report = "Merged: " + cmp.Or(strings.Join(paths, ", "), "no changes") + "."
 	if clashed = merged.Clashes != ""; clashed {
-		report += "\n\nThese changes clash with others, and were NOT applied. Settle them yourself:\n" + merged.Clashes
+		report += " Not merged: " + merged.Left + ".\n\nThese changes clash with others, and were NOT applied. Settle them yourself:\n" + merged.Clashes
 	} else {
 		merged.Base = ""
 	}

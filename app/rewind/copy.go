@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"freegent/app/protocol"
@@ -14,6 +15,8 @@ import (
 // Merged is what came of merging a copy back.
 type Merged struct {
 	Files []protocol.FileChange
+	// Left names the files that were not merged, for people.
+	Left string
 	// Clashes tells the model what was not merged, with both sides. It is empty if all was.
 	Clashes string
 	// Base is for the next merge from the same copy. After a clash it is the
@@ -93,6 +96,11 @@ func (h *History) merge(ctx context.Context, dir, base string) (merged Merged, e
 	diffs, _ := h.store.Diff([]snapshot.Change{change}, countBudget)
 	left := append(plan.Left(), report.Left...)
 	merged = Merged{Files: fileChanges(diffs), Clashes: h.describeUnmerged(dir, theirs, left, uncaptured), Base: string(theirs.To)}
+	unmerged := slices.Clone(uncaptured)
+	for _, l := range left {
+		unmerged = append(unmerged, l.Path)
+	}
+	merged.Left = strings.Join(abridge(unmerged), ", ")
 	if len(left) > 0 {
 		merged.Base = base
 	}

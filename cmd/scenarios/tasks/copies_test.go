@@ -92,9 +92,24 @@ func TestHugeReportAndClashStillSayWhatClashed(t *testing.T) {
 	p := byTask(t, map[string][]Reply{"go": {delegate("left", "right"), Text("Done.")}, "left": writer("left"), "right": writer("right")})
 	p.Agent("-m", "go").WantExit(0)
 	told := strings.Join(lastRequest(p).Texts("tool"), "\n")
-	if wantIn(t, told, "NOT applied", "and 10 more", "The end."); len(told) > 64<<10 {
+	if wantIn(t, told, "Not merged: contested.", "NOT applied", "and 10 more", "The end."); len(told) > 64<<10 {
 		t.Errorf("the parent was sent %d bytes", len(told))
 	}
+}
+
+func TestTheCardOfAClashNamesTheFile(t *testing.T) {
+	t.Parallel()
+	var edited sync.WaitGroup
+	edited.Add(2)
+	writer := func(name string) []Reply {
+		return []Reply{shell("seq -f " + name + "%g 30 > contested"), Func(func(Request) Reply {
+			edited.Done()
+			edited.Wait()
+			return Text("Written.")
+		})}
+	}
+	p := byTask(t, map[string][]Reply{"go": {delegate("left", "right"), Text("Done.")}, "left": writer("left"), "right": writer("right")})
+	p.Screen().Ask("go", "Done.", "Not merged: contested.")
 }
 
 var hugeReport = Text(strings.Repeat("A long report.\n\n", 8000)+"The end.").Pace(1<<16, 0)
