@@ -73,7 +73,11 @@ func (t *task) delegate(ctx context.Context, assignment tasks.Assignment, call t
 	set := t.loadRoles()
 	role, ok := set.Role(assignment.Role)
 	if !ok {
-		return tools.Result{}, fmt.Errorf("there is no role %q: the tool's description lists them", assignment.Role)
+		var names []string
+		for _, known := range set.Roles {
+			names = append(names, known.Name)
+		}
+		return tools.Result{}, fmt.Errorf("there is no role %q. The roles are: %s", assignment.Role, strings.Join(names, ", "))
 	}
 	writes := !role.ReadOnly && !t.kit.Load().role.ReadOnly
 	isolated := writes && t.writersInStep(set) > 1

@@ -43,6 +43,13 @@ func TestASubtaskIsToldWhatItsFolderIsACopyOf(t *testing.T) {
 	wantIn(t, p.Model.Requests()[1].System, "Your folder is a copy of "+p.Path(".")+",")
 }
 
+func TestAnUnknownRoleIsAnsweredWithTheKnownOnes(t *testing.T) {
+	t.Parallel()
+	p := byTask(t, map[string][]Reply{"go": {Call("subtask", Args{"task": "look", "role": "explorer"}), Text("Done.")}})
+	p.Agent("-m", "go").WantExit(0)
+	wantIn(t, lastRequest(p).Last().Text, `no role "explorer"`, "researcher")
+}
+
 func TestGoTestsRunInACopyAndItsCostCountsInTheParent(t *testing.T) {
 	t.Parallel()
 	p := byTask(t, map[string][]Reply{
