@@ -76,10 +76,15 @@ func pass(host Host, progress session.Workflow, result string) (session.Workflow
 		return progress, host.Store(progress, brief(progress))
 	}
 	progress.State = protocol.StepDone
-	if err := host.Store(progress, outcome(progress, "passed")); err != nil {
+	// Only a check can be passed: a reviewer that reports faults ends its step too.
+	how := "finished"
+	if slices.ContainsFunc(progress.Steps, func(step session.WorkflowStep) bool { return step.Check != "" }) {
+		how = "passed"
+	}
+	if err := host.Store(progress, outcome(progress, how)); err != nil {
 		return progress, err
 	}
-	host.Announce(fmt.Sprintf("The workflow %s passed.", progress.Name))
+	host.Announce(fmt.Sprintf("The workflow %s %s.", progress.Name, how))
 	return progress, nil
 }
 

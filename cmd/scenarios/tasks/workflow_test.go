@@ -88,7 +88,7 @@ func TestBreakHoldsBetweenStepsAndAMessageJoinsTheNext(t *testing.T) {
 	screen.WaitForLine("State", "WORKING")
 	gate.Release()
 	screen.WaitFor("stands at step 2 of 3")
-	screen.Ask("use tabs", "The workflow build passed.")
+	screen.Ask("use tabs", "The workflow build finished.")
 	wantIn(t, strings.Join(p.Request(2).Texts("user"), "\n"), "Planned.", "use tabs", "finish the step")
 	wantIn(t, p.Request(3).Last().Text, "The user added: use tabs", "Built.")
 }
@@ -115,7 +115,7 @@ func TestSubtasksReportNeitherStartsNorResumesAWorkflow(t *testing.T) {
 	if made := len(p.Model.Requests()); made != 4 || !slices.Contains(p.Request(4).Tools, "edit") {
 		t.Fatalf("made %d requests, and settled the clash with %v", made, p.Request(4).Tools)
 	}
-	screen.Ask("/run", "The workflow build passed.")
+	screen.Ask("/run", "The workflow build finished.")
 	if p.Request(6).Contains("hands back") {
 		t.Error("the report became part of the request")
 	}
