@@ -30,7 +30,8 @@ func (w *window) divider(note style.Line, width int) style.Line {
 	return rule(doing, note, style.Faint, width)
 }
 
-// whereabouts names the project, and tells of what the side pane has to show.
+// whereabouts names the project, and tells of what the side pane has to show
+// and of jobs, which outlive their turn.
 func (w *window) whereabouts() style.Line {
 	var subtasks, parent style.Line
 	if count := len(w.status.Subtasks); count > 0 {
@@ -43,7 +44,11 @@ func (w *window) whereabouts() style.Line {
 	if w.status.Parent != "" && !w.isolated() {
 		parent = join(styled("in a sub-task, ", style.Warning), label(w.keys.label(actParent), style.Accent), styled(" goes back", style.Warning))
 	}
-	return dotted(parent, work, label(w.place(), style.Muted))
+	var jobs style.Line
+	if count := len(w.status.Jobs); count > 0 {
+		jobs = styled(protocol.Count(count, "job")+" running", style.Muted)
+	}
+	return dotted(parent, work, jobs, label(w.place(), style.Muted))
 }
 
 func (w *window) place() string {

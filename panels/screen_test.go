@@ -77,6 +77,7 @@ func TestQuittingAsksWhileAJobRuns(t *testing.T) {
 	engine := newFakeEngine()
 	engine.status.Jobs = []protocol.Job{{ID: "1", Command: "npm run dev"}}
 	r := start(t, engine)
+	r.see("1 job running")
 	r.send(ctrlC)
 	r.see("Quit with 1 background job still running?")
 	r.send("n")
