@@ -3,6 +3,7 @@ package secrets
 import (
 	"encoding/base64"
 	"encoding/hex"
+	"fmt"
 	"html"
 	"slices"
 	"strconv"
@@ -23,7 +24,7 @@ func (m *Masker) AddStored(stored Stored) {
 // form is one encoding of a value. In base64 the character on either side may
 // hold some of its bits too: before and after count those.
 type form struct {
-	text          string
+	text, mask    string
 	before, after int
 }
 
@@ -35,43 +36,90 @@ func formsOf(value string) []form {
 		from, to := 8*offset, 8*(offset+len(value))
 		for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 			encoded := encoding.EncodeToString(append(make([]byte, offset), value...))
-			forms = append(forms, form{encoded[(from+5)/6 : to/6], min(offset, 1), min(to%6, 1)})
+			forms = append(forms, form{text: encoded[(from+5)/6 : to/6], before: min(offset, 1), after: min(to%6, 1)})
 		}
 	}
 	return slices.Compact(forms)
 }
 
-// appendSpans finds the form with any of its characters escaped for an address, JSON or HTML.
-func (f form) appendSpans(all []span, text, mask string) []span {
-	first, second := f.text[0], f.text[1]
-	for at := 0; at+1 < len(text); {
-		// Nearly every place is ruled out by its first two bytes.
-		if c, next := text[at], text[at+1]; !startsEscape(c) && (c != first || next != second && next != '+' && !startsEscape(next)) {
-			at++
-			continue
+// echoes finds the forms of all stored values in one pass, with any of their
+// characters escaped for an address, JSON or HTML.
+type echoes struct {
+	forms []form
+	// pairs has a bit for each two bytes that a form can start with, which rules out nearly every place.
+	pairs [1 << 16 / 64]uint64
+}
+
+func (e *echoes) add(value, mask string) {
+	for _, f := range formsOf(value) {
+		f.mask = mask
+		e.forms = append(e.forms, f)
+		first, second := f.text[:1], f.text[1:2]
+		e.allow(first, second+`+%\&`)
+		e.allow("%", fmt.Sprintf("2%x%[1]X", first[0]>>4))
+		e.allow(`\`, `\ux`+first)
+		// No entity's name stands for a letter or a digit of ASCII.
+		if e.allow("&", "#"); !strings.Contains(alphanumerics, first) {
+			e.allow("&", alphanumerics)
 		}
-		length := spelling(text[at:], f.text)
-		if length == 0 {
-			at++
-			continue
+	}
+}
+
+func (e *echoes) allow(firsts, seconds string) {
+	for _, first := range []byte(firsts) {
+		for _, second := range []byte(seconds) {
+			pair := uint16(first)<<8 | uint16(second)
+			e.pairs[pair/64] |= 1 << (pair % 64)
 		}
-		start, end := at, at+length
-		if f.before > 0 && start > 0 && isBase64(text[start-1]) {
-			start--
+	}
+}
+
+// next returns the first place from at on where a form may start, or the text's end.
+func (e *echoes) next(text string, at int) int {
+	for ; at+1 < len(text); at++ {
+		if pair := uint16(text[at])<<8 | uint16(text[at+1]); e.pairs[pair/64]&(1<<(pair%64)) != 0 {
+			return at
 		}
-		if f.after > 0 && end < len(text) && isBase64(text[end]) {
-			end++
+	}
+	return len(text)
+}
+
+func (e *echoes) appendSpans(all []span, text string) []span {
+	if len(e.forms) == 0 {
+		return all
+	}
+	ends := make([]int, len(e.forms)) // of each form's latest match
+	for at := e.next(text, 0); at < len(text); at = e.next(text, at+1) {
+		c := text[at]
+		for i := range e.forms {
+			f := &e.forms[i]
+			if c != f.text[0] && !startsEscape(c) || at < ends[i] {
+				continue
+			}
+			if length := spelling(text[at:], f.text); length > 0 {
+				all, ends[i] = append(all, f.span(text, at, at+length)), at+length
+			}
 		}
-		all, at = append(all, span{start, end, mask}), at+length
 	}
 	return all
 }
 
+// span widens a match to the characters that hold some of its bits.
+func (f *form) span(text string, start, end int) span {
+	if f.before > 0 && start > 0 && isBase64(text[start-1]) {
+		start--
+	}
+	if f.after > 0 && end < len(text) && isBase64(text[end]) {
+		end++
+	}
+	return span{start, end, f.mask}
+}
+
 func startsEscape(c byte) bool { return c == '%' || c == '\\' || c == '&' }
 
-func isBase64(c byte) bool {
-	return strings.IndexByte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/-_", c) >= 0
-}
+const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+
+func isBase64(c byte) bool { return strings.IndexByte(alphanumerics+"+/-_", c) >= 0 }
 
 // spelling returns the length of the longest start of text that spells value, or 0.
 func spelling(text, value string) int {

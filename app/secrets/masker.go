@@ -40,11 +40,11 @@ type secret struct {
 type needle struct {
 	secret
 	text, mask string
-	forms      []form
 }
 
 type table struct {
 	needles []needle
+	echoes  echoes
 	// maskOf has a mask for each value, and valueOf is its inverse.
 	maskOf, valueOf map[string]string
 }
@@ -107,11 +107,12 @@ func (m *Masker) add(found []secret) {
 			mask = maskFor(s.name, uses[s.name])
 		}
 		next.maskOf[s.value], next.valueOf[mask] = mask, s.value
-		n := needle{secret: s, text: text, mask: mask}
-		if s.echoed {
-			n.forms = formsOf(s.value)
+		next.needles = append(next.needles, needle{secret: s, text: text, mask: mask})
+	}
+	for _, n := range next.needles {
+		if n.echoed {
+			next.echoes.add(n.value, n.mask)
 		}
-		next.needles = append(next.needles, n)
 	}
 	m.table.Store(next)
 }
@@ -156,10 +157,8 @@ func (t *table) spans(text string) []span {
 			start := at + len(n.before)
 			all = append(all, span{start, start + len(n.value), n.mask})
 		}
-		for _, f := range n.forms {
-			all = f.appendSpans(all, text, n.mask)
-		}
 	}
+	all = t.echoes.appendSpans(all, text)
 	slices.SortFunc(all, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
 	merged := all[:0]
 	for _, s := range all {

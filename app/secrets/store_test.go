@@ -99,13 +99,3 @@ func TestEchoesAreMasked(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkMaskWithAStoredSecret(b *testing.B) {
-	m := NewMasker("")
-	m.AddStored(Stored{Name: "KEY", Value: "ghp_0123456789abcdefghijklmnopqrstuvwxyz"})
-	text := strings.Repeat("func main() { fmt.Printf(\"%d things\\n\", len(things)) } // a line of ordinary code\n", 400)
-	b.SetBytes(int64(len(text)))
-	for b.Loop() {
-		m.Mask(text)
-	}
-}
