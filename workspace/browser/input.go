@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 )
@@ -12,31 +11,6 @@ const keys = "Backspace 8 Tab 9 Enter 13 Escape 27 Space 32 PageUp 33 PageDown 3
 
 func (t tab) reveal(ctx context.Context, element int) error {
 	return t.do(ctx, "DOM.scrollIntoViewIfNeeded", params{"backendNodeId": element}, nil)
-}
-
-func (t tab) click(ctx context.Context, element int) error {
-	var result struct{ Quads [][8]float64 }
-	err := t.reveal(ctx, element)
-	if err == nil {
-		err = t.do(ctx, "DOM.getContentQuads", params{"backendNodeId": element}, &result)
-	}
-	if err == nil && len(result.Quads) == 0 {
-		err = errors.New("it is not in sight")
-	}
-	if err != nil {
-		return fmt.Errorf("cannot click %d: %w. To choose from a combobox, type the option's text into it", element, err)
-	}
-	corners := result.Quads[0]
-	for _, kind := range []string{"mouseMoved", "mousePressed", "mouseReleased"} {
-		event := params{"type": kind, "x": (corners[0] + corners[4]) / 2, "y": (corners[1] + corners[5]) / 2}
-		if kind != "mouseMoved" {
-			event["button"], event["clickCount"] = "left", 1
-		}
-		if err := t.do(ctx, "Input.dispatchMouseEvent", event, nil); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // fill replaces a field's text, or picks the option of a list that starts with it.

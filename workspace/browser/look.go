@@ -50,11 +50,17 @@ func (d *Driver) show(ctx context.Context, t tab) (tools.Result, error) {
 	return tools.Result{Text: d.Runner.Page(t.heading() + "\n" + page.String()), Shown: t.heading()}, nil
 }
 
+// latest returns nil for a tab that has not been read.
+func (d *Driver) latest(t tab) *outline {
+	stored, _ := d.read.Load(t.ID)
+	page, _ := stored.(*outline)
+	return page
+}
+
 // find returns the element that a ref, or else some text, means. It refuses one
 // from an earlier page, whose number on this one could be anything.
 func (d *Driver) find(ctx context.Context, t tab, ref int, text string) (int, error) {
-	stored, _ := d.read.Load(t.ID)
-	page, _ := stored.(*outline)
+	page := d.latest(t)
 	switch text = strings.TrimSpace(text); {
 	case page == nil:
 		return 0, errors.New("read the tab first")

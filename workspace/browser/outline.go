@@ -21,7 +21,10 @@ type node struct {
 	Element int `json:"backendDOMNodeId"`
 }
 
-type value struct{ Value any }
+type value struct {
+	Value        any
+	RelatedNodes []struct{ BackendDOMNodeID int }
+}
 
 func (v value) String() string {
 	if v.Value == nil {
@@ -39,6 +42,17 @@ func (n *node) property(name string) string {
 	return ""
 }
 
+func (n *node) labels() (elements []int) {
+	for _, p := range n.Properties {
+		for _, related := range p.Value.RelatedNodes {
+			if p.Name == "labelledby" {
+				elements = append(elements, related.BackendDOMNodeID)
+			}
+		}
+	}
+	return elements
+}
+
 type frameTree struct {
 	Frame       struct{ ID, LoaderID, URL, SecurityOrigin string }
 	ChildFrames []frameTree
@@ -50,6 +64,8 @@ type outline struct {
 	document string
 	// elements holds the numbers that the text gives.
 	elements map[int]bool
+	// labels gives the elements that stand for a control, as a drawn checkbox does for the real one.
+	labels map[int][]int
 	// texts finds what is clickable without saying so, by its words.
 	texts  map[string][]int
 	pieces []string
@@ -68,7 +84,7 @@ func (t tab) outline(ctx context.Context) (*outline, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &outline{document: top.Frame.LoaderID, elements: map[int]bool{}, texts: map[string][]int{}}
+	o := &outline{document: top.Frame.LoaderID, elements: map[int]bool{}, labels: map[int][]int{}, texts: map[string][]int{}}
 	for frames := []frameTree{top}; len(frames) > 0; frames = frames[1:] {
 		frame, isTop := frames[0].Frame, frames[0].Frame.ID == top.Frame.ID
 		// An about: frame holds what its parent put there.
@@ -122,7 +138,7 @@ func (o *outline) add(nodes map[string]*node, n *node, said string) {
 	case role == "image" && name != "" && name != said:
 		o.line("image: " + name)
 	case n.Element != 0 && !isOneOf(role, "RootWebArea main") && (n.property("focusable") == "true" || isOneOf(role, "button link checkbox radio switch tab menuitem option textbox combobox")):
-		o.elements[n.Element] = true
+		o.elements[n.Element], o.labels[n.Element] = true, n.labels()
 		o.line(n.describe())
 		said = strings.TrimSpace(name + " " + n.Value.String())
 	case !inline:

@@ -42,7 +42,7 @@ func (v *visit) act(ctx context.Context, t tab, args arguments) error {
 	if err != nil {
 		return err
 	}
-	return t.click(ctx, element)
+	return t.click(ctx, element, v.latest(t).labels[element])
 }
 
 func (v *visit) typeInto(ctx context.Context, t tab, args arguments) error {

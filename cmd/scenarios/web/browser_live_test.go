@@ -131,3 +131,32 @@ func TestLiveTheAgentUsesSharedTabsAndNoOthers(t *testing.T) {
 		return strings.Contains(fmt.Sprint(browser.inExtension(fmt.Sprintf("chrome.action.getTitle({tabId: %.0f})", private))), "Run /browser-setup")
 	})
 }
+
+const covered = `<!doctype html><title>Covered</title><div style="height:3000px"></div><p id=said>Nothing yet</p>
+<p style="position:relative"><button onclick="said.textContent = 'Saved'"><b>Save</b></button>
+<button style="position:absolute;inset:0" onclick="said.textContent = 'Deleted'">Delete all</button></p>
+<label style="position:relative"><input type=checkbox><span style="position:absolute;inset:0;background:grey"></span>Agree</label>
+<p style="position:relative"><button style="width:400px" onclick="said.textContent = 'Sent'"><b>Send</b></button>
+<span style="position:absolute;left:150px;width:100px;height:40px" onclick="said.textContent = 'Deleted'"></span></p>
+<p id=host></p><script>host.attachShadow({mode: "closed"}).innerHTML = "<button onclick='said.textContent = 12345'><i>Deep</i></button>"</script>
+<iframe srcdoc="<button onclick='this.textContent = 67890'>Inner</button>"></iframe>`
+
+func TestLiveAClickReachesItsTargetOrNothing(t *testing.T) {
+	site := newSite(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, covered) })
+	click := func(control string) mockmodel.Reply { return on(control, args{"action": "click"}) }
+	p := harness.New(t, call("browser", args{"action": "read"}), click(`button "Save"`), click(`checkbox "Agree"`),
+		click(`button "Send"`), click(`button "Deep"`), click(`button "Inner"`), done)
+	folder := profile(t, p, "chromium", "Chromium")
+	screen := p.StartScreen(harness.Options{Columns: 120, Rows: 70})
+	screen.WaitUntilReady()
+	screen.Ask("/browser-setup", "Load unpacked")
+	browser := startChromium(t, p, folder)
+	browser.clickButton(browser.open(site.URL, "Covered"))
+	harness.Eventually(t, "the relay", func() bool { found, _ := filepath.Glob(p.Path(browserHome + "/sockets/*")); return len(found) == 1 })
+	screen.Ask("go", "Done.")
+	wantResult(t, p, 2, "a <button> covers it")
+	wantResult(t, p, 3, "Nothing yet", `checkbox "Agree" checked`)
+	wantResult(t, p, 4, "Sent")
+	wantResult(t, p, 5, "12345")
+	wantResult(t, p, 6, "67890")
+}

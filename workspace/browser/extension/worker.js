@@ -6,9 +6,9 @@
 
 // Nothing here runs a script or reads cookies.
 const methods = new Set([
-  "Accessibility.getFullAXTree", "DOM.describeNode", "DOM.focus", "DOM.getContentQuads", "DOM.scrollIntoViewIfNeeded",
+  "Accessibility.getFullAXTree", "DOM.describeNode", "DOM.focus", "DOM.getContentQuads", "DOM.getNodeForLocation", "DOM.scrollIntoViewIfNeeded",
   "Input.dispatchKeyEvent", "Input.dispatchMouseEvent", "Input.insertText",
-  "Page.captureScreenshot", "Page.getFrameTree", "Page.navigate",
+  "Page.captureScreenshot", "Page.getFrameTree", "Page.getLayoutMetrics", "Page.navigate",
 ]);
 
 /** @type {Map<number, Share>} */
