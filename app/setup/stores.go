@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"freegent/app"
+	"freegent/app/rewind"
 	"freegent/app/session"
 	"freegent/workspace"
 )
@@ -132,23 +133,41 @@ func (d *Doctor) snapshots(ctx context.Context) []Finding {
 	if len(writable(stores.Folder)) > 0 {
 		return nil // The check of the folders has said so.
 	}
+	findings := []Finding{checkpointsOf(ctx, stores, root, "this folder")}
+	infos, _ := stores.Sessions.ListAll() // The check of the sessions names those that can't be read.
+	seen := map[string]bool{root: true}
+	for _, info := range infos {
+		// A folder that is gone, or has moved, can't be stored anew.
+		if _, err := os.Stat(info.Workspace); err != nil || seen[info.Workspace] {
+			continue
+		}
+		seen[info.Workspace] = true
+		if finding := checkpointsOf(ctx, stores, info.Workspace, info.Workspace); finding.Level != Fine {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// checkpointsOf examines the store of the workspace at root, which its finding calls name.
+func checkpointsOf(ctx context.Context, stores *rewind.Stores, root, name string) Finding {
 	store, err := stores.Verify(ctx, root)
-	damage := fmt.Sprintf("this folder's checkpoints, in %s, have %s", store.Folder, count(store.Lost, "missing or damaged object"))
+	damage := fmt.Sprintf("%s's checkpoints, in %s, have %s", name, store.Folder, count(store.Lost, "missing or damaged object"))
 	if store.Lost == 0 {
 		damage = store.Folder + " lacks its folder objects/pack"
 	}
 	switch {
 	case err != nil:
-		return []Finding{{Level: Fault, Text: err.Error(), Cure: "Put that right, or move " + store.Folder + " away. Chats stay, but earlier turns' files can then not be rewound."}}
+		return Finding{Level: Fault, Text: err.Error(), Cure: "Put that right, or move " + store.Folder + " away. Chats stay, but earlier turns' files can then not be rewound."}
 	case store.Mendable:
-		return []Finding{Finding{Level: Fault, Text: damage, Cure: "Store the folder anew, which brings back all that it still has."}.fixedBy(func(ctx context.Context) ([]string, error) {
+		return Finding{Level: Fault, Text: damage, Cure: "Store the folder anew, which brings back all that it still has."}.fixedBy(func(ctx context.Context) ([]string, error) {
 			left, err := stores.Mend(ctx, root)
 			return did(err, "Stored %s anew, which leaves %s.", root, count(left.Lost, "lost object"))
-		})}
+		})
 	case store.Lost > 0:
-		return []Finding{{Level: Warning, Text: damage + ", which can't be brought back", Cure: "New turns are covered. Where an earlier one can't be rewound, /history still restores its chat."}}
+		return Finding{Level: Warning, Text: damage + ", which can't be brought back", Cure: "New turns are covered. Where an earlier one can't be rewound, /history still restores its chat."}
 	case store.Folder == "":
-		return []Finding{Finef("this folder has no checkpoints yet")}
+		return Finef("%s has no checkpoints yet", name)
 	}
-	return []Finding{Finef("this folder's checkpoints are sound (%.1f MiB)", float64(store.Size)/(1<<20))}
+	return Finef("%s's checkpoints are sound (%.1f MiB)", name, float64(store.Size)/(1<<20))
 }

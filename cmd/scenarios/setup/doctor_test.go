@@ -167,6 +167,7 @@ func TestDamagedCheckpointsAreStoredAnewAsFarAsTheFolderAllows(t *testing.T) {
 		p.Write(object, "rot")
 	}
 	p.Run("doctor", "--offline").WantExit(1).WantStdout("missing or damaged", "doctor --fix")
+	p.Run("doctor", "--offline", "--workspace", t.TempDir()).WantExit(1).WantStdout("no checkpoints yet", "missing or damaged")
 	p.Run("sessions", "rewind").WantExit(1).WantStderr("damaged", "doctor --fix")
 	p.Run("doctor", "--offline", "--fix").WantExit(0).WantStdout("anew", "can't be brought back")
 
