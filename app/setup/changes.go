@@ -85,7 +85,7 @@ func (a *assistant) fix(ctx context.Context, _ arguments) (string, error) {
 	if len(planned) == 0 {
 		return "Nothing is fixable.", nil
 	}
-	if err := a.approve(ctx, "make "+count(len(planned), "repair"), strings.Join(planned, "\n")); err != nil {
+	if err := a.approve(ctx, "make "+protocol.Count(len(planned), "repair"), strings.Join(planned, "\n")); err != nil {
 		return "", err
 	}
 	done, failed := a.doctor.Fix(ctx)

@@ -137,10 +137,3 @@ func orFine(findings []Finding, format string, args ...any) []Finding {
 	}
 	return []Finding{Finef(format, args...)}
 }
-
-func count(number int, noun string) string {
-	if number == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", number, noun)
-}

@@ -185,5 +185,5 @@ func (d *Doctor) roles(context.Context) (findings []Finding) {
 		}
 		findings = append(findings, finding)
 	}
-	return orFine(findings, "%s, %s and %s", count(len(set.Roles), "role"), count(len(set.Workflows), "workflow"), count(len(skills.List), "skill"))
+	return orFine(findings, "%s, %s and %s", protocol.Count(len(set.Roles), "role"), protocol.Count(len(set.Workflows), "workflow"), protocol.Count(len(skills.List), "skill"))
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"freegent/app"
+	"freegent/app/protocol"
 	"freegent/app/rewind"
 	"freegent/app/session"
 	"freegent/workspace"
@@ -114,14 +115,14 @@ func (d *Doctor) sessions(context.Context) (findings []Finding) {
 			findings = append(findings, Finding{Level: Fault, Text: journal.Err.Error(), Cure: "Put that right, or move the file away: no checkpoint is pruned while a session can't be read."})
 		case journal.Damaged > 0:
 			findings = append(findings, Finding{
-				Level: Fault, Text: fmt.Sprintf("session %s has %s, in %s", journal.ID, count(journal.Damaged, "damaged line"), journal.Path),
+				Level: Fault, Text: fmt.Sprintf("session %s has %s, in %s", journal.ID, protocol.Count(journal.Damaged, "damaged line"), journal.Path),
 				Cure: "Set the damage aside. The rest of the session opens as it is.",
 			}.fixedBy(func(context.Context) ([]string, error) {
 				backup, err := journal.Mend()
 				if errors.Is(err, session.ErrOpenElsewhere) {
 					err = fmt.Errorf("session %s is open in another freegent process: close it, and try again", journal.ID)
 				}
-				return did(err, "Took %s out of session %s. The journal as it was is in %s.", count(journal.Damaged, "damaged line"), journal.ID, backup)
+				return did(err, "Took %s out of session %s. The journal as it was is in %s.", protocol.Count(journal.Damaged, "damaged line"), journal.ID, backup)
 			}))
 		}
 	}
@@ -152,7 +153,7 @@ func (d *Doctor) snapshots(ctx context.Context) []Finding {
 // checkpointsOf examines the store of the workspace at root, which its finding calls name.
 func checkpointsOf(ctx context.Context, stores *rewind.Stores, root, name string) Finding {
 	store, err := stores.Verify(ctx, root)
-	damage := fmt.Sprintf("%s's checkpoints, in %s, have %s", name, store.Folder, count(store.Lost, "missing or damaged object"))
+	damage := fmt.Sprintf("%s's checkpoints, in %s, have %s", name, store.Folder, protocol.Count(store.Lost, "missing or damaged object"))
 	if store.Lost == 0 {
 		damage = store.Folder + " lacks its folder objects/pack"
 	}
@@ -162,7 +163,7 @@ func checkpointsOf(ctx context.Context, stores *rewind.Stores, root, name string
 	case store.Mendable:
 		return Finding{Level: Fault, Text: damage, Cure: "Store the folder anew, which brings back all that it still has."}.fixedBy(func(ctx context.Context) ([]string, error) {
 			left, err := stores.Mend(ctx, root)
-			return did(err, "Stored %s anew, which leaves %s.", root, count(left.Lost, "lost object"))
+			return did(err, "Stored %s anew, which leaves %s.", root, protocol.Count(left.Lost, "lost object"))
 		})
 	case store.Lost > 0:
 		return Finding{Level: Warning, Text: damage + ", which can't be brought back", Cure: "New turns are covered. Where an earlier one can't be rewound, /history still restores its chat."}
