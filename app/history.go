@@ -48,6 +48,7 @@ type history struct {
 func newHistory(t *task) (*history, error) {
 	h := t.project.checkpoints.in(t.storage()).Open(t.journal)
 	h.JobsRunning = func() bool { return len(t.feed.Status().Jobs) > 0 }
+	h.Budget = func() int64 { return t.config.Settings().SnapshotBudget() }
 	// The chat is worth opening even so, and the next tool call tries again.
 	if notice, err := h.Recover(); err != nil {
 		t.mention(protocol.ItemWarning, err.Error())

@@ -93,7 +93,7 @@ func savedForms(text string) map[string]string {
 func TestTheSampleReadsTheSameHoweverItIsSaved(t *testing.T) {
 	want := &Settings{
 		Models: []string{"anthropic|claude-sonnet-5", "lab|qwen3"}, Role: "director", ThinkingLevel: "high", QueueMode: "followup",
-		MaxSteps: 80, Check: "go test ./... # all", SnapshotStoreMB: 2048, Theme: "dark", Notify: "bell", DMScope: "main",
+		MaxSteps: 80, Check: "go test ./... # all", SnapshotStoreMB: 1024, Theme: "dark", Notify: "bell", DMScope: "main",
 		Keys:      map[string]string{"stop": "Ctrl+X,F8"},
 		Providers: map[string]Provider{"lab": {URL: "http://lab.example:8000/v1", API: "chat", KeyEnv: "LAB_KEY", Context: 32768}},
 		Agents:    map[string]Agent{"ops": {Role: "coder", Workspace: "~/ops"}},

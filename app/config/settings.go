@@ -107,7 +107,7 @@ var table = []setting{
 	{key: "queue_mode", kind: text, choices: []string{"followup", "steer", "collect", "interrupt"}, preset: "followup", help: "What a message sent during a turn does"},
 	{key: "max_steps", kind: count, help: "The most model requests in one turn. 0 sets no limit"},
 	{key: "check", kind: text, project: true, help: "A command to run after each turn that changed files. Failures go back to the model"},
-	{key: "snapshot_store_mb", kind: count, preset: 2048, help: "The size, in MiB, past which a workspace's oldest checkpoints are pruned"},
+	{key: "snapshot_store_mb", kind: count, preset: 1024, help: "The size, in MiB, past which a workspace's oldest checkpoints are pruned"},
 	{key: "theme", kind: text, choices: []string{"auto", "dark", "light"}, preset: "auto", help: "The terminal's background, which colours are chosen for"},
 	{key: "mouse", kind: toggle, preset: true, help: "Scroll and select with the mouse. false hands selection back to the terminal"},
 	{key: "notify", kind: text, choices: []string{"bell", "desktop", "off"}, preset: "bell", help: "How to say that a turn has ended or needs an answer"},
@@ -160,3 +160,6 @@ var table = []setting{
 	{key: "sandbox.projects.FOLDER.escalate", kind: textList, help: "As sandbox.escalate, in one workspace"},
 	{key: "sandbox.projects.FOLDER.tools", kind: textList, help: "As sandbox.tools, in one workspace"},
 }
+
+// SnapshotBudget is SnapshotStoreMB in bytes.
+func (s *Settings) SnapshotBudget() int64 { return min(int64(s.SnapshotStoreMB), 1<<40) << 20 }

@@ -26,6 +26,8 @@ type History struct {
 
 	// JobsRunning, if set, reports whether the session has background commands.
 	JobsRunning func() bool
+	// Budget gives the store's size, in bytes, past which it is pruned.
+	Budget func() int64
 
 	// background ends the work that BeginTurn starts.
 	background context.Context
@@ -48,7 +50,7 @@ type History struct {
 
 // Open returns the history of a session that is open for writing. It touches nothing on disk.
 func (st *Stores) Open(s *session.Session) *History {
-	h := &History{session: s, stores: st, store: st.acquire(s.Workspace())}
+	h := &History{session: s, stores: st, store: st.acquire(s.Workspace()), Budget: func() int64 { return DefaultBudget }}
 	h.background, h.cancel = context.WithCancel(context.Background())
 	return h
 }

@@ -60,7 +60,7 @@ func (st *Stores) RemoveUnused(ctx context.Context) {
 
 // pruneIfDue looks at most once an hour. A store that can't shrink below the
 // budget is not rewritten again until it has grown by half of it.
-func (st *Stores) pruneIfDue(ctx context.Context, store *sharedStore) {
+func (st *Stores) pruneIfDue(ctx context.Context, store *sharedStore, budget int64) {
 	note := filepath.Join(store.folder, "pruned")
 	info, err := os.Stat(note)
 	if err == nil && time.Since(info.ModTime()) < time.Hour {
@@ -71,8 +71,8 @@ func (st *Stores) pruneIfDue(ctx context.Context, store *sharedStore) {
 	if err == nil {
 		st.RemoveUnused(ctx)
 	}
-	if store.Size() > max(DefaultBudget, size+DefaultBudget/2) {
-		pruned, err := st.Prune(ctx, store.workspace, DefaultBudget/2)
+	if store.Size() > max(budget, size+budget/2) {
+		pruned, err := st.Prune(ctx, store.workspace, budget/2)
 		if errors.Is(err, snapshot.ErrBusy) || ctx.Err() != nil {
 			return
 		}

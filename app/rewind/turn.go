@@ -49,7 +49,7 @@ func (h *History) BeginTurn() {
 	h.working.Add(1)
 	h.turn.prepared, h.turn.preparing = prepared, time.AfterFunc(prepareAfter, func() {
 		defer h.working.Done()
-		h.stores.pruneIfDue(h.background, store)
+		h.stores.pruneIfDue(h.background, store, h.Budget())
 		_, err := store.Checkpoint(h.background, snapshot.Thorough)
 		prepared <- err
 	})

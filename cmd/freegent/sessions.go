@@ -28,8 +28,8 @@ func newSessionsCommand() *cobra.Command {
 	return command
 }
 
-// storedSessions is what the sessions commands work on. They read no settings,
-// and so need no key and work on a broken configuration.
+// storedSessions is what the sessions commands work on. They need no key,
+// and work on a broken configuration.
 type storedSessions struct {
 	*cobra.Command
 	store       session.Store
@@ -50,6 +50,15 @@ func sessionsVerb(use, short string, args cobra.PositionalArgs, run func(s store
 		}
 		return run(storedSessions{command, app.Sessions(folders), app.Checkpoints(folders), folders, root}, args)
 	}}
+}
+
+// budget is the default one where the settings can't be read.
+func (s storedSessions) budget() int64 {
+	settings, _ := config.Load(config.Source{Environment: os.Environ(), File: flagValue(s.Command, "config")})
+	if settings == nil {
+		return rewind.DefaultBudget
+	}
+	return settings.Settings().SnapshotBudget()
 }
 
 // choose returns the id in args, else that of this folder's latest session.
@@ -151,7 +160,7 @@ func newDeleteCommand() *cobra.Command {
 		defer func() {
 			// If a store is in use now, a later prune drops what is left.
 			for _, folder := range slices.Compact(folders) {
-				_, _ = s.checkpoints.Prune(s.Context(), folder, rewind.DefaultBudget)
+				_, _ = s.checkpoints.Prune(s.Context(), folder, s.budget())
 			}
 		}()
 		for _, id := range ids {
@@ -170,7 +179,11 @@ func newDeleteCommand() *cobra.Command {
 func newPruneCommand() *cobra.Command {
 	var keep uint32
 	command := sessionsVerb("prune", "Drop this folder's oldest checkpoints, but never a session's last ten turns", cobra.NoArgs, func(s storedSessions, _ []string) error {
-		pruned, err := s.checkpoints.Prune(s.Context(), s.root, int64(keep)<<20)
+		budget := int64(keep) << 20
+		if !s.Flags().Changed("keep") {
+			budget = s.budget()
+		}
+		pruned, err := s.checkpoints.Prune(s.Context(), s.root, budget)
 		if err != nil {
 			return fmt.Errorf("cannot prune: %w", err)
 		}
@@ -178,6 +191,6 @@ func newPruneCommand() *cobra.Command {
 		s.say("This folder's checkpoints took %.1f MiB, and now take %.1f MiB. No session was deleted.", float64(pruned.Before)/(1<<20), float64(pruned.After)/(1<<20))
 		return nil
 	})
-	command.Flags().Uint32Var(&keep, "keep", rewind.DefaultBudget>>20, "keep up to `MIB` of older turns' files")
+	command.Flags().Uint32Var(&keep, "keep", 0, "keep up to `MIB` of older turns' files (default: the setting snapshot_store_mb)")
 	return command
 }
