@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"freegent/app/protocol"
+	"freegent/app/secrets"
 	"freegent/app/session"
 )
 
@@ -19,6 +20,8 @@ type family struct {
 	consents sync.Map
 	// remote is set once a client on the network has joined.
 	remote atomic.Bool
+	// secrets are those typed since then, which are not stored.
+	secrets secrets.Held
 
 	mu sync.Mutex
 	// subtasks has each parent before its children.

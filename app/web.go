@@ -35,6 +35,7 @@ func (t *task) secretStore() secrets.Store { return secrets.Store{Folder: t.conf
 // storedSecrets is the only way to the values, so none is in use before it is masked.
 func (t *task) storedSecrets() ([]secrets.Stored, error) {
 	stored, err := t.secretStore().List()
+	stored = t.family.secrets.Over(stored)
 	for _, secret := range stored {
 		t.project.masker.AddStored(secret)
 	}

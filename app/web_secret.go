@@ -68,13 +68,16 @@ func (t *task) provideSecret(ctx context.Context, args secretArguments) (string,
 func (t *task) askForSecret(ctx context.Context, wanted, old secrets.Stored, reason string) (string, error) {
 	// The reason is the model's text, so it comes last, short and on one line.
 	detail := "Goes only to: " + strings.Join(wanted.Hosts, ", ")
-	if old.Name != "" {
+	keeping := "stored for later sessions"
+	if t.family.remote.Load() {
+		keeping = "kept for this session only"
+	} else if old.Name != "" {
 		detail += "\nReplaces the one stored for: " + strings.Join(old.Hosts, ", ")
 	}
 	if reason = strings.Join(strings.Fields(t.project.masker.Mask(reason)), " "); reason != "" {
 		detail += fmt.Sprintf("\nReason given: %.200s", reason)
 	}
-	text := fmt.Sprintf("The agent asks for %s. It will be stored for later sessions, and the model never sees it.", wanted.Name)
+	text := fmt.Sprintf("The agent asks for %s. It will be %s, and the model never sees it.", wanted.Name, keeping)
 	for {
 		answer, err := t.desk.Ask(ctx, protocol.Question{Title: "Secret", Parts: []protocol.QuestionPart{{Text: text, Detail: detail, Other: wanted.Name, Secret: true}}})
 		if err != nil {
@@ -83,7 +86,12 @@ func (t *task) askForSecret(ctx context.Context, wanted, old secrets.Stored, rea
 		if len(answer.Parts) == 0 {
 			return "The user declined to give " + wanted.Name + ". Go on without it, and do not ask for it in the chat.", nil
 		}
-		err = t.secretStore().Put(wanted, answer.Parts[0].Text)
+		// The store serves all of the machine's sessions, so a client on the network may not change it.
+		put, note := t.secretStore().Put, ""
+		if t.family.remote.Load() {
+			put, note = t.family.secrets.Put, ", in this session only"
+		}
+		err = put(wanted, answer.Parts[0].Text)
 		if errors.Is(err, secrets.ErrValue) {
 			text = fmt.Sprintf("Type %s again, as %v.", wanted.Name, err)
 			continue
@@ -94,7 +102,7 @@ func (t *task) askForSecret(ctx context.Context, wanted, old secrets.Stored, rea
 		if err != nil {
 			return "", err
 		}
-		return "Stored: " + describeSecret(wanted), nil
+		return "Stored: " + describeSecret(wanted) + note, nil
 	}
 }
 

@@ -142,12 +142,7 @@ func (c *confinedConn) narrow(question protocol.Question) *protocol.Question {
 				narrowed.Verdicts = append(narrowed.Verdicts, part.Verdicts[index])
 			}
 		}
-		if part.Secret {
-			*narrowed = protocol.QuestionPart{
-				Text:   "Only a client on the gateway's machine can store a secret, or `freegent secrets store` there. " + part.Text,
-				Detail: part.Detail, Options: []string{"Go on without it"},
-			}
-		} else if len(narrowed.Options) == 1 && len(part.Options) > 1 {
+		if len(narrowed.Options) == 1 && len(part.Options) > 1 {
 			narrowed.Text = "Only a client on the gateway's machine can allow this. " + part.Text
 		}
 	}
@@ -165,13 +160,6 @@ func (c *confinedConn) widen(answer *protocol.Answer, question *protocol.Questio
 	}
 	widened := &protocol.Answer{QuestionID: answer.QuestionID}
 	for at, part := range answer.Parts {
-		// A secret is stored for all of the machine's sessions, perhaps over its user's own.
-		if question.Parts[at].Secret {
-			if part.Text != "" {
-				return nil, onlyThere("store a secret")
-			}
-			return &protocol.Answer{QuestionID: answer.QuestionID}, nil
-		}
 		offered := c.offered(question.Parts[at])
 		for _, index := range take(&part.Chosen) {
 			if index < 0 || index >= len(offered) {

@@ -82,16 +82,3 @@ func TestConfinedAnswers(t *testing.T) {
 		wantError(t, err, protocol.ErrorFailed, "settled")
 	}
 }
-
-func TestTheNetworkStoresNoSecret(t *testing.T) {
-	question := &protocol.Question{ID: "1", Parts: []protocol.QuestionPart{{Other: "TOKEN", Secret: true}}}
-	conn := &confinedConn{allowEscalation: true}
-	if got := conn.narrow(*question).Parts[0]; got.Secret || got.Other != "" || len(got.Options) != 1 {
-		t.Errorf("offered %+v", got)
-	}
-	_, err := conn.widen(&protocol.Answer{QuestionID: "1", Parts: []protocol.AnswerPart{{Text: "made up"}}}, question)
-	wantError(t, err, protocol.ErrorUsage, "store a secret")
-	if answer, err := conn.widen(&protocol.Answer{QuestionID: "1", Parts: []protocol.AnswerPart{{Chosen: []int{0}}}}, question); err != nil || len(answer.Parts) > 0 {
-		t.Errorf("going on without it gave %+v, %v", answer, err)
-	}
-}

@@ -50,15 +50,16 @@ func (s Store) List() ([]Stored, error) {
 
 // Put adds a secret from Describe with its value, in place of any of that name.
 func (s Store) Put(secret Stored, value string) error {
-	secret.Value = strings.TrimSpace(value)
-	if err := checkValue(secret.Value); err != nil {
+	if err := secret.setValue(value); err != nil {
 		return err
 	}
-	return s.change(func(all []Stored) ([]Stored, error) {
-		all = append(slices.DeleteFunc(all, named(secret.Name)), secret)
-		slices.SortFunc(all, func(a, b Stored) int { return strings.Compare(a.Name, b.Name) })
-		return all, nil
-	})
+	return s.change(func(all []Stored) ([]Stored, error) { return with(all, secret), nil })
+}
+
+func with(all []Stored, secret Stored) []Stored {
+	all = append(slices.DeleteFunc(all, named(secret.Name)), secret)
+	slices.SortFunc(all, func(a, b Stored) int { return strings.Compare(a.Name, b.Name) })
+	return all
 }
 
 // Delete removes a secret.

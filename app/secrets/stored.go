@@ -87,6 +87,11 @@ func authority(address *url.URL) string {
 	return strings.TrimSuffix(net.JoinHostPort(hostName(address), port), ":")
 }
 
+func (s *Stored) setValue(value string) error {
+	s.Value = strings.TrimSpace(value)
+	return checkValue(s.Value)
+}
+
 func checkValue(value string) error {
 	switch {
 	case len(value) < minStored || len(value) > MaxStored:
