@@ -9,6 +9,9 @@ import (
 	"freegent/app/protocol"
 )
 
+// maxResetOutput is how much of the latest tool output and diffs a reset carries.
+const maxResetOutput = 4 << 20
+
 // Feed is a session's transcript and status.
 type Feed struct {
 	mu    sync.Mutex
@@ -39,7 +42,27 @@ func (f *Feed) snapshot() protocol.Event {
 	for id, text := range f.live {
 		items[f.find(id)].Text = string(text.bytes)
 	}
+	leaveOutOldOutput(items)
 	return protocol.Event{Kind: protocol.EventReset, Items: items, Status: &status}
+}
+
+// leaveOutOldOutput bounds the bulk of a reset, which crosses the network whole
+// at every rewind. Messages and the cards' head lines always stay.
+func leaveOutOldOutput(items []protocol.Item) {
+	const note = "[The output of older steps is not loaded. /export writes it all to a file.]"
+	room := maxResetOutput
+	for at := len(items) - 1; at >= 0; at-- {
+		item := &items[at]
+		if item.Tool == nil || item.Live {
+			continue
+		}
+		size := len(item.Text) + len(item.Tool.Diff)
+		if room -= size; room < 0 && size > len(note) {
+			card := *item.Tool
+			card.Diff = ""
+			item.Text, item.Tool = note, &card
+		}
+	}
 }
 
 // find searches from the end, where the live items are.
