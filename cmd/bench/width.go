@@ -83,7 +83,7 @@ func (v *visit) tools() {
 		{"write, the first change", "write", args{"path": unique, "content": "one\n"}, unique},
 		{"edit", "edit", args{"path": unique, "old_string": "one", "new_string": "two"}, unique},
 		{"grep, a rare word", "grep", args{"pattern": needle}, needleFile},
-		{"grep, a common word", "grep", args{"pattern": "func"}, ".go"},
+		{"grep, a common word", "grep", args{"pattern": "func"}, "func"},
 		{"grep, an expression", "grep", args{"pattern": `[a-z]+Needle\w+`}, needleFile},
 		{"grep, any case", "grep", args{"pattern": strings.ToUpper(needle), "ignore_case": true}, needleFile},
 		{"glob", "glob", args{"pattern": "**/*.go"}, ".go"},
