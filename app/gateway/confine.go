@@ -180,6 +180,9 @@ func (c *confinedConn) Do(ctx context.Context, command protocol.Command) (_ prot
 	status := cmp.Or(c.status.Load(), &protocol.Status{Sandbox: readOnly})
 	if command.Name == protocol.SendAnswer {
 		command.Answer, err = c.widen(command.Answer, status.Question)
+	} else if command.Name == "complete" && status.Isolated {
+		// Completing a copy merges it.
+		err = checkCommand(protocol.Command{Name: "merge"}, strings.HasPrefix(status.Sandbox, readOnly))
 	} else {
 		err = checkCommand(command, strings.HasPrefix(status.Sandbox, readOnly))
 	}

@@ -54,8 +54,8 @@ func TestConfinedCommands(t *testing.T) {
 			t.Errorf("%q was allowed", line)
 		}
 	}
-	engine.feed.Update(func(s *protocol.Status) { s.Sandbox = "read-only, partial" })
-	if next(t, conn); allowed("rewind") || allowed("export") {
+	engine.feed.Update(func(s *protocol.Status) { s.Sandbox, s.Isolated = "read-only, partial", true })
+	if next(t, conn); allowed("complete") || allowed("rewind") || allowed("export") {
 		t.Error("a read-only session can change files")
 	}
 }
