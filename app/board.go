@@ -77,6 +77,18 @@ func (b *board) change(apply func()) {
 	}
 }
 
+// viewersApart counts the screens that show isolated windows.
+func (b *board) viewersApart() (viewers int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, w := range b.watchers {
+		if w.desk != b.main {
+			viewers += w.viewers
+		}
+	}
+	return viewers
+}
+
 // deskOf returns the desk whose question a task shows.
 func (b *board) deskOf(t *task) *questions.Desk {
 	b.mu.Lock()

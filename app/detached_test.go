@@ -126,3 +126,15 @@ func TestAnIsolatedWindowHasItsOwnQuestions(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestClosingAWindowStopsItsTurnBesideAnIsolatedOne(t *testing.T) {
+	gate := mock.NewGate()
+	r := newLastingRig(t, mock.Hold(gate))
+	main := r.connect("")
+	r.connect(main.do(protocol.NewIsolated, "").SessionID)
+	main.do(protocol.Send, "work")
+	<-gate.Reached()
+	if main.do(protocol.Dismiss, ""); main.current().turns.busy() {
+		t.Error("the turn goes on with no window")
+	}
+}

@@ -64,6 +64,11 @@ func (c *conn) dismiss(ctx context.Context, t *task, command protocol.Command) (
 		if declined, err := t.closeWindow(ctx, command); declined || err != nil {
 			return protocol.Reply{Declined: declined}, err
 		}
+	} else if apart := t.family.board.viewersApart(); apart > 0 && int(t.family.top.clients.Load()) == apart+1 {
+		// Isolated windows keep the session open, so closing it can't end its turn.
+		if _, err := t.family.top.stop(ctx, command); err != nil {
+			return protocol.Reply{}, err
+		}
 	}
 	c.engine.dismiss(t)
 	return protocol.Reply{}, nil
