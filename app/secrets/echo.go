@@ -3,7 +3,6 @@ package secrets
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
 	"html"
 	"slices"
 	"strconv"
@@ -54,24 +53,32 @@ func (e *echoes) add(value, mask string) {
 	for _, f := range formsOf(value) {
 		f.mask = mask
 		e.forms = append(e.forms, f)
-		first, second := f.text[:1], f.text[1:2]
-		e.allow(first, second+`+%\&`)
-		e.allow("%", fmt.Sprintf("2%x%[1]X", first[0]>>4))
-		e.allow(`\`, `\ux`+first)
-		// No entity's name stands for a letter or a digit of ASCII.
-		if e.allow("&", "#"); !strings.Contains(alphanumerics, first) {
-			e.allow("&", alphanumerics)
+		for _, c := range []byte{f.text[0], '%', '\\', '&'} {
+			for next := range 256 {
+				if pair := int(c)<<8 | next; f.mayStart(c, byte(next)) {
+					e.pairs[pair/64] |= 1 << (pair % 64)
+				}
+			}
 		}
 	}
 }
 
-func (e *echoes) allow(firsts, seconds string) {
-	for _, first := range []byte(firsts) {
-		for _, second := range []byte(seconds) {
-			pair := uint16(first)<<8 | uint16(second)
-			e.pairs[pair/64] |= 1 << (pair % 64)
-		}
+// mayStart reports whether some spelling of the form may start with these two bytes.
+func (f *form) mayStart(c, next byte) bool {
+	first := f.text[0]
+	if c == first && (next == f.text[1] || next == '+' || startsEscape(next)) {
+		return true
 	}
+	switch c {
+	case '%':
+		return next == '2' || next|0x20 == "0123456789abcdef"[first>>4]
+	case '\\':
+		return next == '\\' || next == 'u' || next == 'x' || next == first && !isAlphanumeric(first)
+	case '&':
+		// No entity's name stands for a letter or a digit of ASCII.
+		return next == '#' || !isAlphanumeric(first)
+	}
+	return false
 }
 
 // next returns the first place from at on where a form may start, or the text's end.
@@ -90,10 +97,9 @@ func (e *echoes) appendSpans(all []span, text string) []span {
 	}
 	ends := make([]int, len(e.forms)) // of each form's latest match
 	for at := e.next(text, 0); at < len(text); at = e.next(text, at+1) {
-		c := text[at]
 		for i := range e.forms {
 			f := &e.forms[i]
-			if c != f.text[0] && !startsEscape(c) || at < ends[i] {
+			if !f.mayStart(text[at], text[at+1]) || at < ends[i] {
 				continue
 			}
 			if length := spelling(text[at:], f.text); length > 0 {
@@ -117,9 +123,9 @@ func (f *form) span(text string, start, end int) span {
 
 func startsEscape(c byte) bool { return c == '%' || c == '\\' || c == '&' }
 
-const alphanumerics = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+func isAlphanumeric(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-func isBase64(c byte) bool { return strings.IndexByte(alphanumerics+"+/-_", c) >= 0 }
+func isBase64(c byte) bool { return isAlphanumeric(c) || strings.IndexByte("+/-_", c) >= 0 }
 
 // spelling returns the length of the longest start of text that spells value, or 0.
 func spelling(text, value string) int {
