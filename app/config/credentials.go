@@ -178,5 +178,11 @@ func (f *keyFile) lookup(variable string) Key {
 		// The library's message would quote the key.
 		return Key{Problem: &Problem{f.path, line.number, "the quotes around " + variable + "'s value don't match"}}
 	}
+	// The library puts nothing in place of $NAME, which would leave a part of a key.
+	const standIn = "\ue000"
+	literal, _ := godotenv.Unmarshal("KEY=" + strings.NewReplacer(`\$`, `\$`, "$", standIn).Replace(right))
+	if strings.ReplaceAll(literal["KEY"], standIn, "$") != parsed["KEY"] || strings.HasPrefix(parsed["KEY"], "$(") {
+		return Key{Problem: &Problem{f.path, line.number, "no variable or command is expanded in " + variable + "'s value: write the key itself, in single quotes if it has a $"}}
+	}
 	return Key{Value: strings.TrimSpace(parsed["KEY"]), Origin: f.path}
 }

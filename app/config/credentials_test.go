@@ -152,3 +152,18 @@ func TestTrustThatWasStoredInVersion1Holds(t *testing.T) {
 		t.Errorf("the mark is %s", got)
 	}
 }
+
+func TestAKeyWithADollarIsWholeOrRefused(t *testing.T) {
+	for line, want := range map[string]string{
+		`K='sk-a$B1'`: "sk-a$B1", `K="sk-a\$B1"`: "sk-a$B1", `K=sk-a$b1`: "sk-a$b1", `K=sk-1 # costs $USD`: "sk-1",
+		`K=sk-a$B1`: "", `K="sk-a$B1"`: "", `K=${OTHER}`: "", `K=$(pass show key)`: "",
+	} {
+		h := newHome(t)
+		h.write(credentialsFile, line)
+		if got := h.load().Key("K"); got.Value != want {
+			t.Errorf("%s gave %+v", line, got)
+		} else if want == "" {
+			wantError(t, got.Problem, "credentials:1", "single quotes")
+		}
+	}
+}
