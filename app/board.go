@@ -8,8 +8,8 @@ import (
 )
 
 // board puts a family's questions before the user. Each window has a desk, which
-// its sub-tasks share. An isolated window shows the main desk's question only
-// while no client could see it otherwise, since its merge may be waiting for it.
+// its sub-tasks share. A question shows at other desks only while no screen is at
+// its own, and none is to come back there: a merge or a parent may be waiting for it.
 //
 // It has a lock of its own because a task may ask while it is being opened.
 type board struct {
@@ -22,7 +22,9 @@ type board struct {
 type watcher struct {
 	desk    *questions.Desk
 	viewers int
-	shown   *protocol.Question
+	// shown is the question of the desk from.
+	shown *protocol.Question
+	from  *questions.Desk
 }
 
 // newDesk makes the main desk first.
@@ -61,16 +63,20 @@ func (b *board) change(apply func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	apply()
-	seen := false
-	for _, w := range b.watchers {
-		seen = seen || w.desk == b.main && w.viewers > 0
+	attended := map[*questions.Desk]bool{}
+	for t, w := range b.watchers {
+		attended[w.desk] = attended[w.desk] || w.viewers > 0 || t.window.Load()
 	}
 	for t, w := range b.watchers {
-		question := b.asked[w.desk]
-		if question == nil && !seen {
-			question = b.asked[b.main]
+		if w.from == nil || attended[w.from] || b.asked[w.from] == nil || b.asked[w.desk] != nil {
+			w.from = w.desk
 		}
-		if question != w.shown {
+		for desk, question := range b.asked {
+			if b.asked[w.from] == nil && question != nil && !attended[desk] {
+				w.from = desk
+			}
+		}
+		if question := b.asked[w.from]; question != w.shown {
 			w.shown = question
 			t.feed.Update(func(s *protocol.Status) { s.Question = question })
 		}
@@ -93,8 +99,8 @@ func (b *board) viewersApart() (viewers int) {
 func (b *board) deskOf(t *task) *questions.Desk {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if w := b.watchers[t]; w != nil && w.shown != nil && b.asked[w.desk] == nil {
-		return b.main
+	if w := b.watchers[t]; w != nil {
+		return w.from
 	}
 	return t.desk
 }

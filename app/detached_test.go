@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"sync"
 	"testing"
 
 	"freegent/app/protocol"
@@ -137,4 +138,25 @@ func TestClosingAWindowStopsItsTurnBesideAnIsolatedOne(t *testing.T) {
 	if main.do(protocol.Dismiss, ""); main.current().turns.busy() {
 		t.Error("the turn goes on with no window")
 	}
+}
+
+func TestAKeptWindowAsksInItsParent(t *testing.T) {
+	r := newLastingRig(t, mock.Call("write", mock.Args{"path": "notes", "content": "x"}), mock.Text("Written."),
+		mock.Call("ask_user", mock.Args{"questions": []mock.Args{{"question": "Which?", "options": []string{"a", "b"}}}}))
+	main := r.connect("")
+	id := main.do(protocol.NewIsolated, "").SessionID
+	window := r.connect(id)
+	window.ask("write")
+	var answering sync.WaitGroup
+	answering.Go(func() {
+		keep := &protocol.Answer{QuestionID: window.awaitQuestion().ID, Parts: []protocol.AnswerPart{{Chosen: []int{1}}}}
+		if _, err := window.Do(t.Context(), protocol.Command{Name: protocol.SendAnswer, Answer: keep}); err != nil {
+			t.Error(err)
+		}
+	})
+	window.do(protocol.Dismiss, "")
+	answering.Wait()
+	window.do(protocol.Send, "ask me")
+	window.Close()
+	main.awaitQuestion()
 }
