@@ -17,9 +17,6 @@ import (
 	"freegent/snapshot/objects"
 )
 
-// maxLinks is the most entries of one skipped folder that a copy links singly.
-const maxLinks = 5000
-
 // Copy fills the empty folder dest with the workspace as it is now, and returns
 // that state, which is safe from pruning for as long as dest exists.
 //
@@ -90,7 +87,7 @@ func (c copier) fill(relative string, tree plumbing.Hash) error {
 		case e.kind == skippedFile:
 			err = unix.Symlinkat(original, parent, name)
 		case !isOutput(name) && !c.store.excludes(original):
-			err = linkEntries(original, filepath.Join(dir, name))
+			err = c.linkEntries(relative + name)
 		}
 		if err != nil {
 			return fmt.Errorf("copy %s: %w", Quote(relative+name), err)
@@ -112,22 +109,6 @@ func (c copier) copyBlob(source *folderReader, parent int, name string, e entry)
 		}
 	}
 	return createBlob(parent, name, e, source.buffer)
-}
-
-// linkEntries makes a real folder of links, so that ignore rules still take it
-// for a folder and a tool can put its cache in there.
-func linkEntries(original, copied string) error {
-	entries, err := os.ReadDir(original)
-	if err != nil || len(entries) > maxLinks {
-		return os.Symlink(original, copied)
-	}
-	err = os.Mkdir(copied, 0o755)
-	for _, e := range entries {
-		if err == nil && !strings.EqualFold(e.Name(), ".git") && e.Name() != ".cache" {
-			err = os.Symlink(filepath.Join(original, e.Name()), filepath.Join(copied, e.Name()))
-		}
-	}
-	return err
 }
 
 // CopyChange returns what has changed in a copy since base, and the paths of

@@ -68,6 +68,22 @@ func TestGoTestsRunInACopyAndItsCostCountsInTheParent(t *testing.T) {
 	wantIn(t, p.Read("verdict"), "ok ")
 }
 
+func TestACopyHasItsOwnCachesAndPackagesAmongTheDependencies(t *testing.T) {
+	t.Parallel()
+	p := byTask(t, map[string][]Reply{
+		"go":   {shell("ln -s ../../lib node_modules/@us/lib; ln -s ../lib node_modules/lib"), delegate("fix", "idle"), Text("Done.")},
+		"idle": {Text("Nothing.")},
+		"fix": {shell("echo new > lib/code; cd node_modules; mkdir -p .vite && echo cached > .vite/results && " +
+			"cat .vite/results lib/code @us/lib/code @us/other/code > ../verdict"), Text("Fixed.")},
+	})
+	p.Write("lib/code", "old\n")
+	p.Write("node_modules/@us/other/code", "installed\n")
+	p.Write("node_modules/.vite/results", "the user's\n")
+	p.Agent("-m", "go").WantExit(0)
+	p.WantFile("verdict", "cached\nnew\nnew\ninstalled\n")
+	p.WantFile("node_modules/.vite/results", "the user's\n")
+}
+
 func TestMoreSubtasksThanTheLimitWaitTheirTurn(t *testing.T) {
 	t.Parallel()
 	// The lead takes up one place itself.
