@@ -31,7 +31,7 @@ func (t *task) systemPrompt(role roles.Role) string {
 	if t.parent != nil {
 		parts = append(parts, "You are doing a sub-task. Your last reply is all that the parent task reads, so make it a full report.")
 		if t.project.root != t.parent.project.root {
-			parts = append(parts, "Your folder is a copy of "+t.parent.project.root+", and is merged back when you finish. Where the task names a path there, use the same path in your folder.")
+			parts = append(parts, "Your folder is a copy of "+t.parent.project.root+". Its files are merged back when you finish, but not its commits. Where the task names a path there, use the same path in your folder.")
 		}
 	}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")

@@ -30,6 +30,10 @@ func (p *Policy) CheckWrite(ctx context.Context, path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	// A yes would look harmless to the user, and put the change where no merge or rewind knows of it.
+	if !p.Unbounded() && !p.ReadOnly() && p.origin != p.root && Within(resolved, p.origin) && !Within(resolved, p.root) && !p.inTemp(resolved) {
+		return "", fmt.Errorf("%s is in the project that your folder is a copy of, and can't be changed from here. Change your own files, by paths relative to your folder", resolved)
+	}
 	if err := p.allowWrite(ctx, resolved, ""); err != nil {
 		return "", err
 	}

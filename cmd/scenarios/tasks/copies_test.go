@@ -38,9 +38,14 @@ func TestRewindUndoesWhatASubtasksOwnSubtasksMerged(t *testing.T) {
 
 func TestASubtaskIsToldWhatItsFolderIsACopyOf(t *testing.T) {
 	t.Parallel()
-	p := byTask(t, map[string][]Reply{"go": {delegate("a", "b"), Text("Done.")}, "a": {Text("A.")}, "b": {Text("B.")}})
-	p.Agent("-m", "go").WantExit(0)
-	wantIn(t, p.Model.Requests()[1].System, "Your folder is a copy of "+p.Path(".")+",")
+	var p *harness.Project
+	stray := Func(func(Request) Reply { return Call("write", Args{"path": p.Path("stray"), "content": "x"}) })
+	echo := Func(func(r Request) Reply { return Text(r.Last().Text) })
+	p = byTask(t, map[string][]Reply{"go": {delegate("a", "b"), Text("Done.")}, "a": {stray, echo}, "b": {Text("B.")}})
+	p.Agent("--yes", "-m", "go").WantExit(0)
+	wantIn(t, p.Model.Requests()[1].System, "Your folder is a copy of "+p.Path(".")+".")
+	wantIn(t, strings.Join(lastRequest(p).Texts("tool"), "\n"), "relative to your folder")
+	p.WantNoFile("stray")
 }
 
 func TestAnUnknownRoleIsAnsweredWithTheKnownOnes(t *testing.T) {
