@@ -213,6 +213,8 @@ func usualName(given string) string {
 		return "context"
 	case "cmd":
 		return "command"
+	case "runinbackground", "isbackground":
+		return "background"
 	case "startline":
 		return "offset"
 	}

@@ -1,10 +1,12 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -49,11 +51,18 @@ type shellArguments struct {
 	Background bool
 	Needs      []string
 	Escalate   string
+	// Other agents' tools take a folder under these names.
+	Cwd, Workdir, Dir, Directory string
+	WorkingDirectory             string `json:"working_directory"`
 }
 
 func (t commandTools) run(ctx context.Context, call Call, args shellArguments) (result Result, err error) {
 	if err := shell.Check(args.Command); err != nil {
 		return Result{}, err
+	}
+	// Passed over, it would have the command work on the wrong files.
+	if folder := filepath.Clean(cmp.Or(args.Cwd, args.Workdir, args.Dir, args.Directory, args.WorkingDirectory)); folder != "." && folder != t.policy.Root() {
+		return Result{}, fmt.Errorf("shell takes no folder, so nothing was run. Begin the command with cd %s &&", folder)
 	}
 	// Models that must fill every field write these for "no".
 	if reason := strings.ToLower(strings.TrimSpace(args.Escalate)); reason == "" || reason == "false" || reason == "no" || reason == "none" || reason == "null" {

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 )
 
@@ -18,9 +19,16 @@ func (t fileTools) writeTool() Tool {
 	}
 }
 
-type writeArguments struct{ Path, Content string }
+type writeArguments struct {
+	Path, Content string
+	// Other agents' tools append when given these.
+	Append, Mode any
+}
 
 func (t fileTools) write(ctx context.Context, call Call, args writeArguments) (Result, error) {
+	if args.Append == true || args.Append == "true" || args.Mode == "append" || args.Mode == "a" {
+		return Result{}, errors.New("write can't append, so nothing was changed. Use edit, or write the whole file")
+	}
 	d, err := t.openDraft(ctx, args.Path)
 	if err != nil {
 		return Result{}, err

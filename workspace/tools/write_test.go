@@ -164,3 +164,11 @@ func TestAFullDiskLeavesFilesWhole(t *testing.T) {
 	p.refuses("write", args{"path": "new", "content": large}, "no room")
 	p.gives("read", args{"path": "."}, "linked\nplain\ntwin")
 }
+
+func TestWriteDoesNotReplaceAFileThatItWasToAppendTo(t *testing.T) {
+	p := newProject(t, map[string]string{"log": "first\n"})
+	p.read("log")
+	p.refuses("write", args{"path": "log", "content": "second\n", "append": true}, "can't append")
+	p.refuses("write", args{"path": "log", "content": "second\n", "mode": "append"}, "can't append")
+	p.gives("read", args{"path": "log"}, "1\tfirst")
+}

@@ -134,3 +134,14 @@ if __name__ == "__main__":
 		m.play("", works("go test -vet=off ./...").saying("ok"))
 	})
 }
+
+func TestACommandMeantForAnotherFolderIsNotRunInThisOne(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.play("",
+		fails("touch wrong").with("workdir", "build").saying("cd build"),
+		works("touch right").with("cwd", "."),
+		works("sleep 60").with("run_in_background", true).saying("job 1 is running"),
+	)
+	m.WantNoFile("wrong")
+}
