@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -52,9 +53,17 @@ func (t fileTools) grep(ctx context.Context, call Call, args grepArguments) (Res
 	if strings.Contains(args.Pattern, "\n") || strings.Contains(args.Pattern, `\n`) {
 		report.ifNone = " A match must lie within one line."
 	}
+	if strings.Contains(args.Pattern, `\|`) {
+		report.ifNone += ` In RE2, \| is a plain bar: write | for "or".`
+	}
 	folder, files, err := t.filesToSearch(ctx, args)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) && strings.ContainsAny(args.Path, "*{") {
+		return Result{}, fmt.Errorf("path takes one file or folder. Give %q as glob", args.Path)
+	} else if err != nil {
 		return Result{}, err
+	}
+	if len(files) == 0 && args.Glob != "" {
+		report.ifNone = " No file's name fits glob. Several are written as *.{js,html}."
 	}
 	prefix, names := withSlash(folder), t.namePrefix(folder)
 	err = report.pattern.Files(ctx, search.Job{
