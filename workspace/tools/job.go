@@ -111,7 +111,7 @@ func (t commandTools) report(job *shell.Job) (Result, error) {
 			state, result.Failed, result.ExitCode = fmt.Sprintf("ended with exit status %d", code), code != 0, &code
 		}
 	}
-	result.Text = withNotes(text, "job "+job.ID+" "+state)
-	result.Shown = result.Text
+	result.Shown = withNotes(text, "job "+job.ID+" "+state)
+	result.Text = uncoloured(result.Shown)
 	return result, nil
 }

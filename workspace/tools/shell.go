@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"freegent/workspace/policy"
@@ -107,10 +109,10 @@ func (t commandTools) runToEnd(ctx context.Context, call Call, command shell.Com
 	text, notes := output.Take(), t.shell.TakeNotes()
 	switch {
 	case errors.Is(err, shell.ErrTimeout):
-		return Result{Text: withNotes(text, notes...)},
+		return Result{Text: withNotes(uncoloured(text), notes...)},
 			fmt.Errorf("timed out after %g s, and was killed. Give a longer timeout, or set background for a server", seconds)
 	case err != nil:
-		return Result{Text: withNotes(text, notes...)}, err
+		return Result{Text: withNotes(uncoloured(text), notes...)}, err
 	}
 	result := Result{Shown: withNotes(text, notes...), Failed: code != 0, ExitCode: &code}
 	if code != 0 {
@@ -123,7 +125,7 @@ func (t commandTools) runToEnd(ctx context.Context, call Call, command shell.Com
 	} else if len(notes) == 0 && !command.Permit.Outside && refusedWrite(text) {
 		notes = append(notes, t.advice("read-only file system"))
 	}
-	result.Text = withNotes(text, notes...)
+	result.Text = withNotes(uncoloured(text), notes...)
 	return result, nil
 }
 
@@ -133,6 +135,17 @@ func (t commandTools) runToEnd(ctx context.Context, call Call, command shell.Com
 func refusedWrite(output string) bool {
 	return strings.Contains(output, ": Read-only file system\n") || strings.Contains(output, ": Operation not permitted\n") ||
 		strings.Contains(output, ": Permission denied\n")
+}
+
+var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;:]*[mK]`) })
+
+// uncoloured is output for the model. Many projects force colours, which cost
+// tokens and split the words that it copies.
+func uncoloured(output string) string {
+	if !strings.Contains(output, "\x1b[") {
+		return output
+	}
+	return colours().ReplaceAllString(output, "")
 }
 
 func withNotes(text string, notes ...string) string {

@@ -145,3 +145,9 @@ func TestACommandMeantForAnotherFolderIsNotRunInThisOne(t *testing.T) {
 	)
 	m.WantNoFile("wrong")
 }
+
+func TestTheModelGetsOutputWithoutColours(t *testing.T) {
+	t.Parallel()
+	const command = `printf '\033[1;31mFAIL\033[m\033[K: a test\n'`
+	newMachine(t).play("", works(command).saying("FAIL: a test"), works(command).with("background", true).saying("FAIL: a test"))
+}
