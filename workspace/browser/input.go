@@ -45,12 +45,13 @@ func (t tab) press(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []string{"keyDown", "keyUp"} {
-		event["type"] = kind
-		if err := t.do(ctx, "Input.dispatchKeyEvent", event, nil); err != nil {
-			return err
-		}
+	event["type"] = "keyDown"
+	if err := t.do(ctx, "Input.dispatchKeyEvent", event, nil); err != nil {
+		return err
 	}
+	// The key has acted, and its page may be gone. An error now would have the model send a form twice.
+	event["type"] = "keyUp"
+	_ = t.do(ctx, "Input.dispatchKeyEvent", event, nil)
 	return nil
 }
 
