@@ -43,6 +43,8 @@ func main() {
 		}
 		must(t, adoptOrphans())
 		if *width {
+			// A copy of the largest project takes its time on a slow disk.
+			harness.Timeout = 5 * time.Minute
 			sweep(t, os.Stdout, sizes(t, *scales), *runs, usual)
 		} else {
 			compare(t, os.Stdout, append([]agent{freegent}, others...), chosen, *runs, usual)

@@ -36,6 +36,7 @@ func sweep(t harness.T, out io.Writer, sizes []size, runs int, load workload) {
 	for _, size := range sizes {
 		results.columns = append(results.columns, fmt.Sprint(size.files, " files"), "through a gateway")
 	}
+	defer results.print(out, false)
 	model := startModel(t)
 	for i, size := range sizes {
 		must(t, harness.Do(func(t harness.T) {
@@ -57,7 +58,6 @@ func sweep(t harness.T, out io.Writer, sizes []size, runs int, load workload) {
 			}
 		}))
 	}
-	results.print(out, false)
 }
 
 // visit goes through everything once, and leaves the long session's length as it was.

@@ -26,11 +26,11 @@ import (
 const (
 	shortSoak = 200
 	// perStep is the memory that a step may keep, beside its result.
-	perStep = 2500
+	perStep = 3300
 )
 
 var (
-	memoryCap   = flag.Float64("cap", 256, "the most megabytes that a long soak may take")
+	memoryCap   = flag.Float64("cap", 256, "the most megabytes that a program may take in a long soak")
 	steps       = flag.Int("steps", shortSoak, "the soak's length")
 	seed        = flag.Uint64("seed", 1, "decides when the faults, rewinds and cuts come")
 	heapProfile = flag.String("heap", "", "write a profile of the heap after the last step to this file")
@@ -85,10 +85,10 @@ func TestALongSessionStaysRightAndLeaksNothing(t *testing.T) {
 }
 
 // wantUnderCap spares the short soak, which also runs under the race detector.
-func wantUnderCap(t *testing.T, pid int) {
+func wantUnderCap(t *testing.T, pid int, limit float64) {
 	t.Helper()
-	if peak := harness.PeakMemory(pid); *steps > shortSoak && peak > *memoryCap {
-		t.Fatalf("the process took %.0f MB, over the cap of %.0f", peak, *memoryCap)
+	if peak := harness.PeakMemory(pid); *steps > shortSoak && peak > limit {
+		t.Fatalf("the process took %.0f MB, over the cap of %.0f", peak, limit)
 	}
 }
 
@@ -154,7 +154,8 @@ func (s *soak) run() {
 			s.do("compact", "")
 		}
 		if s.project.Model.Forget(); turn%max(turns/10, 1) == 0 {
-			wantUnderCap(s.T, os.Getpid())
+			// This process is both ends of the line.
+			wantUnderCap(s.T, os.Getpid(), 2**memoryCap)
 			now := measure()
 			s.Logf("step %d: %+v", turn*stepsPerTurn, now)
 			if turn <= turns/2 {

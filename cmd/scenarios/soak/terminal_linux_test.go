@@ -25,7 +25,7 @@ func TestTheScreenOutlastsALongSession(t *testing.T) {
 			descriptors, _ := os.ReadDir(fmt.Sprintf("/proc/%d/fd", screen.Pid()))
 			now = held{descriptors: len(descriptors), processes: len(harness.Descendants(screen.Pid()))}
 			t.Logf("step %d: %.0f MB, %d descriptors, %d processes", turn*stepsPerTurn, harness.Memory(screen.Pid()), now.descriptors, now.processes)
-			if wantUnderCap(t, screen.Pid()); turn <= turns/2 {
+			if wantUnderCap(t, screen.Pid(), *memoryCap); turn <= turns/2 {
 				halfway = now
 			}
 		}
