@@ -111,13 +111,12 @@ func (s *screen) editDraft() {
 	s.dropPictures()
 	err := s.terminal.Lend(func() error {
 		if editing := s.config.Editing; editing != nil {
-			editing.Store(true)
-			defer editing.Store(false)
+			editing.Add(1)
+			// If an interrupt ended the editor, ours may still be on its way.
+			defer func() { time.AfterFunc(time.Second, func() { editing.Add(-1) }) }()
 		}
 		text, err := client.EditDraft(w.ctx, w.input.Text())
 		if err != nil {
-			// If an interrupt ended the editor, ours may still be on its way.
-			time.Sleep(50 * time.Millisecond)
 			return err
 		}
 		if text == w.input.Text() {

@@ -33,9 +33,9 @@ type Config struct {
 	Configured func(saved string)
 	// Greeting is shown at the top of the log, or of that page.
 	Greeting string
-	// Editing, if given, is set while the user's editor has the terminal. An
+	// Editing, if given, is above zero while the user's editor has the terminal. An
 	// interrupt is then meant for the editor, and should not end ctx.
-	Editing *atomic.Bool
+	Editing *atomic.Int32
 }
 
 // Run shows the screen until the user quits, the terminal goes away or ctx

@@ -29,8 +29,8 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// editing is set while the user's editor has the terminal, and so is the one that Ctrl+C means.
-var editing atomic.Bool
+// editing is above zero while the user's editor has the terminal, and so is the one that Ctrl+C means.
+var editing atomic.Int32
 
 func main() {
 	sandbox.Main()
@@ -49,7 +49,7 @@ func untilSignal() context.Context {
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
 	go func() {
 		first := <-signals
-		for first == syscall.SIGINT && editing.Load() {
+		for first == syscall.SIGINT && editing.Load() > 0 {
 			first = <-signals
 		}
 		status := exitBySignal + int(first.(syscall.Signal))
