@@ -34,7 +34,8 @@ type stream struct {
 
 func (s *stream) begin() wire.Stream {
 	s.end()
-	return wire.Stream{Text: s.addText, Reasoning: s.addReasoning, Restart: s.end}
+	// A gateway's clients may be no screens, and pace themselves.
+	return wire.Stream{Text: s.addText, Reasoning: s.addReasoning, Restart: s.end, Eager: s.task.engine.Lasting}
 }
 
 // open shows a live item, and returns its id.

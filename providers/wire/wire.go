@@ -32,6 +32,8 @@ type Stream struct {
 	Reasoning func(delta string)
 	// Restart withdraws what has arrived so far, as when the request is made again.
 	Restart func()
+	// Eager asks for each delta as it comes. Otherwise those of a long, slow reply gather for a frame.
+	Eager bool
 }
 
 // Reply is a model's whole answer.

@@ -49,7 +49,7 @@ func TestOverHTTP2(t *testing.T) {
 	shared().Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: trusted}
 
 	ask := func(path string, stall time.Duration) (string, wire.Kind) {
-		reply, err := Client{Endpoint: wire.Endpoint{URL: server.URL, Stall: stall}}.Stream(t.Context(), path, []byte("{}"), &oneEvent{})
+		reply, err := Client{Endpoint: wire.Endpoint{URL: server.URL, Stall: stall}}.Stream(t.Context(), path, []byte("{}"), &oneEvent{}, false)
 		if failure, ok := errors.AsType[*wire.Error](err); ok {
 			return failure.Message, failure.Kind
 		}

@@ -77,7 +77,7 @@ func (m *model) generate(ctx context.Context, request wire.Request) (wire.Reply,
 	sent, err := m.encode(request, known)
 	for err == nil {
 		var reply wire.Reply
-		if reply, err = m.client.Stream(ctx, m.format.Path, sent.body, sent.parser); err == nil {
+		if reply, err = m.client.Stream(ctx, m.format.Path, sent.body, sent.parser, request.Stream.Eager); err == nil {
 			m.learn(request.Effort, known, sent.quirks)
 			reply.Warning = m.warning(reply.Usage, sent, known)
 			return reply, nil

@@ -36,9 +36,13 @@ func (i Inner) Error() string { return string(i) }
 const Filtered Inner = `{"code":400,"message":"the provider's content filter stopped the reply"}`
 
 // Stream posts a body and parses the response.
-func (c Client) Stream(ctx context.Context, path string, body []byte, parser Parser) (reply wire.Reply, err error) {
+func (c Client) Stream(ctx context.Context, path string, body []byte, parser Parser, eager bool) (reply wire.Reply, err error) {
 	err = c.exchange(ctx, path, body, func(response *http.Response, dog *watchdog) error {
-		reply, err = c.Parse(&trickle{Reader: response.Body}, parser, func() { dog.sawEvent(parser.Finished()) })
+		var events io.Reader = response.Body
+		if !eager {
+			events = &trickle{Reader: events}
+		}
+		reply, err = c.Parse(events, parser, func() { dog.sawEvent(parser.Finished()) })
 		if err == nil {
 			dog.drain()
 		} else if strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") {
