@@ -67,7 +67,12 @@ func (r *Runner) Run(ctx context.Context, tool Tool, call Call) Result {
 			err = errors.New("stopped before it finished")
 		}
 		result.Failed = true
-		result.Text = strings.TrimSpace(result.Text + "\nError: " + err.Error())
+		// The model reads the cause first, and a card previews its last lines.
+		cause, output := "Error: "+err.Error(), strings.TrimSpace(result.Text)
+		result.Text = strings.TrimSpace(cause + "\n\n" + output)
+		if result.Shown == "" && output != "" {
+			result.Shown = output + "\n" + cause
+		}
 	}
 	sameText := result.Shown == result.Text
 	result.Text = r.fit(result.Text)

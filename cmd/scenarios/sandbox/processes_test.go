@@ -151,3 +151,8 @@ func TestTheModelGetsOutputWithoutColours(t *testing.T) {
 	const command = `printf '\033[1;31mFAIL\033[m\033[K: a test\n'`
 	newMachine(t).play("", works(command).saying("FAIL: a test"), works(command).with("background", true).saying("FAIL: a test"))
 }
+
+func TestAnErrorComesBeforeTheOutputSoFar(t *testing.T) {
+	t.Parallel()
+	newMachine(t).play("", fails("echo started; sleep 60").with("timeout", 0.2).saying("Error: timed out").without("Error: started"))
+}
