@@ -127,9 +127,25 @@ func FirstLine(text string) (line string, whole bool) {
 	if space := strings.LastIndexByte(window, ' '); space > LongestLine/2 {
 		return text[:space+1], true
 	}
-	end := LongestLine
-	for end > LongestLine-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
+	return Head(text, LongestLine), true
+}
+
+// Head returns at most the first n bytes of text, and no part of a character.
+func Head(text string, n int) string {
+	if len(text) <= n {
+		return text
 	}
-	return text[:end], true
+	for least := max(n-utf8.UTFMax, 0); n > least && !utf8.RuneStart(text[n]); {
+		n--
+	}
+	return text[:n]
+}
+
+// Tail is Head for the end of text.
+func Tail(text string, n int) string {
+	start := max(len(text)-n, 0)
+	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
+		start++
+	}
+	return text[start:]
 }

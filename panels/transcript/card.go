@@ -72,16 +72,16 @@ func (h cardHead) layout(width int, _ *markdown.Renderer) []style.Line {
 	case h.live:
 		mark = style.Span{Text: "● ", Style: style.Warning | style.Margin}
 	}
-	name := append(style.Line{mark}, style.Exact(head(h.card.Name, longestHead), ink|style.Bold)...)
+	name := append(style.Line{mark}, style.Exact(style.Head(h.card.Name, longestHead), ink|style.Bold)...)
 	name = append(name, style.Span{Text: style.Spaces(max(8-name.Width(), 1))})
 	counts, outcome := changeCounts(h.card.Added, h.card.Removed), h.outcome()
 
-	subject := style.Exact(head(h.card.Subject, longestHead), style.Plain)
+	subject := style.Exact(style.Head(h.card.Subject, longestHead), style.Plain)
 	room := max(width-name.Width()-counts.Width()-outcome.Width()-2, 1)
 	first := append(append(name, subject.Clip(room)...), counts...)
 	rows := []style.Line{style.Spread(first, outcome, width)}
 	if h.whole && subject.Width() > room {
-		for line := range strings.Lines(head(h.card.Subject, 8*style.LongestLine)) {
+		for line := range strings.Lines(style.Head(h.card.Subject, 8*style.LongestLine)) {
 			rows = append(rows, indented(style.Exact(strings.TrimSuffix(line, "\n"), style.Code).Fold(width-4))...)
 		}
 	}
@@ -150,7 +150,7 @@ func (e *entry) outputTail(failed bool) outline {
 	if failed {
 		most = failureLines
 	}
-	text := strings.TrimRight(tail(e.item.Text, window), "\r\n")
+	text := strings.TrimRight(style.Tail(e.item.Text, window), "\r\n")
 	if strings.TrimSpace(text) == "" && len(e.item.Text) <= window {
 		return outline{complete: true}
 	}
@@ -162,7 +162,7 @@ func (e *entry) outputTail(failed bool) outline {
 	if cut && shown > 1 { // the window begins in the middle of a line
 		start, shown, cut = strings.IndexByte(text, '\n'), shown-1, false
 	}
-	trailing := max(strings.Count(tail(e.item.Text, window)[len(text):], "\n")-1, 0)
+	trailing := max(strings.Count(style.Tail(e.item.Text, window)[len(text):], "\n")-1, 0)
 	preview := tailPart{text: text[start+1:], earlier: e.lines() - shown - trailing, cut: cut, failed: failed}
 	return outline{bodyLen: 1, body: func(int) part { return preview }, complete: preview.earlier == 0 && !cut}
 }

@@ -179,7 +179,7 @@ func (d diffLine) layout(width int, _ *markdown.Renderer) []style.Line {
 	var ink, ground, emphasis style.Style
 	switch d.kind {
 	case diffFile:
-		heading := append(style.Exact(head(d.text, longestHead), style.Bold), changeCounts(d.added, d.removed)...).Fold(width)
+		heading := append(style.Exact(style.Head(d.text, longestHead), style.Bold), changeCounts(d.added, d.removed)...).Fold(width)
 		if d.number > 0 {
 			return append([]style.Line{nil}, heading...)
 		}
@@ -187,7 +187,7 @@ func (d diffLine) layout(width int, _ *markdown.Renderer) []style.Line {
 	case diffGap:
 		return []style.Line{{{Text: style.Spaces(indent+d.digits-1) + "⋮", Style: style.Faint | style.Margin}}}
 	case diffNote:
-		note := style.Exact(head(d.text, longestHead), style.Muted|style.Italic)
+		note := style.Exact(style.Head(d.text, longestHead), style.Muted|style.Italic)
 		return style.Hang(note.Wrap(width-indent), margin(indent), margin(indent))
 	case '+':
 		ink, ground, emphasis = style.Added, style.OnAdded, style.OnAddedWord
@@ -195,11 +195,11 @@ func (d diffLine) layout(width int, _ *markdown.Renderer) []style.Line {
 		ink, ground, emphasis = style.Removed, style.OnRemoved, style.OnRemovedWord
 	}
 	const longest = 2000
-	line := style.Exact(head(d.text, longest), ink)
+	line := style.Exact(style.Head(d.text, longest), ink)
 	if len(d.text) > longest {
 		line = append(line, note(fmt.Sprintf("%d bytes in all", len(d.text)))...)
 	} else if d.other != "" {
-		start, end := difference(line.String(), style.Exact(head(d.other, longest), ink).String())
+		start, end := difference(line.String(), style.Exact(style.Head(d.other, longest), ink).String())
 		line = line.Paint(start, end, emphasis)
 	}
 	gutter := append(lineNumber(d.number, d.digits, " "), style.Span{Text: string(d.kind) + " ", Style: ink | style.Margin})

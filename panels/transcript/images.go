@@ -97,7 +97,7 @@ func (l *Log) imagePart(at imageAt) part {
 
 func (p imagePart) layout(width int, _ *markdown.Renderer) []style.Line {
 	caption := append(margin(pictureIndent), style.Span{Text: "[image] ", Style: style.Muted})
-	caption = append(caption, style.Exact(head(p.image.Name, longestHead), style.Plain)...)
+	caption = append(caption, style.Exact(style.Head(p.image.Name, longestHead), style.Plain)...)
 	if p.thumbnail == nil {
 		if p.problem != "" {
 			caption = append(caption, style.Label(": "+p.problem, style.Muted)...)

@@ -104,10 +104,10 @@ func (e *entry) reasoning(fold fold) outline {
 		return outline
 	}
 	if e.item.Live {
-		text = tail(text, style.LongestLine)
+		text = style.Tail(text, style.LongestLine)
 		text = text[max(strings.LastIndexByte(text, '\n'), strings.LastIndex(text, ". ")+1, 0):]
 	}
-	glimpse, _, _ := strings.Cut(head(strings.TrimSpace(text), longestHead), "\n")
+	glimpse, _, _ := strings.Cut(style.Head(strings.TrimSpace(text), longestHead), "\n")
 	return outline{head: reasoningHead{glimpse: strings.Trim(glimpse, "*# "), live: e.item.Live}}
 }
 

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"freegent/panels/style"
 )
@@ -56,24 +55,4 @@ func (p *paragraphs) at(text string, index int) (string, style.Style) {
 	}
 	start := p.before(index)
 	return text[start.offset:], start.pen
-}
-
-// head returns at most the first n bytes of text, and no part of a character.
-func head(text string, n int) string {
-	if len(text) <= n {
-		return text
-	}
-	for n > 0 && !utf8.RuneStart(text[n]) {
-		n--
-	}
-	return text[:n]
-}
-
-// tail is head for the end of text.
-func tail(text string, n int) string {
-	start := max(len(text)-n, 0)
-	for start > 0 && start < len(text) && !utf8.RuneStart(text[start]) {
-		start++
-	}
-	return text[start:]
 }

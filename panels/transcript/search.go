@@ -27,7 +27,7 @@ type search struct {
 func (l *Log) Search(query string) bool {
 	last := l.search
 	l.search, l.changed = search{}, true
-	if query = style.Label(head(query, longestHead), style.Plain).String(); query == "" {
+	if query = style.Label(style.Head(query, longestHead), style.Plain).String(); query == "" {
 		return false
 	}
 	l.search = search{pattern: regexp.MustCompile("(?i)" + regexp.QuoteMeta(query)), opened: last.opened}
