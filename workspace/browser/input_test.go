@@ -14,7 +14,12 @@ func TestAKeyThatLeavesThePageHasBeenPressed(t *testing.T) {
 	defer fromRelay.Close()
 	ended := make(chan error)
 	go func() { ended <- home.Relay(t.Context(), home.origin(), fromBrowser, toBrowser) }()
-	defer func() { toRelay.Close(); <-ended }()
+	defer func() {
+		toRelay.Close()
+		if err := <-ended; err != nil {
+			t.Error(err)
+		}
+	}()
 	go func() {
 		gone := ""
 		for c := (command{}); readFrame(fromRelay, &c) == nil; {
