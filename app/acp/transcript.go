@@ -37,6 +37,7 @@ func (t *transcript) show(item protocol.Item) {
 	switch {
 	case item.Tool != nil:
 		t.showTool(item, known)
+	case item.Kind == protocol.ItemChanges: // An editor shows them itself.
 	case item.Kind == protocol.ItemDiff:
 		t.paragraph(fenced("diff", item.Text))
 	case item.Kind != protocol.ItemAssistant && item.Kind != protocol.ItemReasoning:

@@ -47,7 +47,8 @@ const (
 	ItemNotice    ItemKind = "notice"    // plain text from freegent
 	ItemWarning   ItemKind = "warning"
 	ItemError     ItemKind = "error"
-	ItemDiff      ItemKind = "diff" // a unified diff of any number of files
+	ItemDiff      ItemKind = "diff"    // a unified diff of any number of files
+	ItemChanges   ItemKind = "changes" // Files, which a turn changed
 )
 
 // Item is one element of the transcript.
@@ -59,9 +60,10 @@ type Item struct {
 	// Passing marks a notice that holds for now, and is not stored.
 	Passing bool `json:"passing,omitempty"`
 	// Live is set while the text is still growing.
-	Live   bool      `json:"live,omitempty"`
-	Tool   *ToolCard `json:"tool,omitempty"`
-	Images []Image   `json:"images,omitempty"`
+	Live   bool         `json:"live,omitempty"`
+	Tool   *ToolCard    `json:"tool,omitempty"`
+	Images []Image      `json:"images,omitempty"`
+	Files  []FileChange `json:"files,omitempty"`
 }
 
 // ToolCard describes one tool call, or a command that the user ran.

@@ -47,6 +47,10 @@ func (e *Entry) AppendItems(items []protocol.Item) []protocol.Item {
 		item.Kind, item.Text = cmp.Or(e.Level, protocol.ItemNotice), e.Text
 	case KindCompaction:
 		item.Kind, item.Text = protocol.ItemNotice, "The history was summarised to free the context window."
+	case KindTurnEnd:
+		if item.Kind, item.Files = protocol.ItemChanges, e.TurnEnd.Files; len(item.Files) == 0 {
+			return items
+		}
 	default:
 		return items
 	}

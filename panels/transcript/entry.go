@@ -8,11 +8,8 @@ import (
 	"freegent/panels/style"
 )
 
-// Kinds of item that only the log makes.
-const (
-	itemSummary protocol.ItemKind = "summary"
-	itemFile    protocol.ItemKind = "file" // Author is its path
-)
+// itemFile is a kind of item that only the log makes. Author is its path.
+const itemFile protocol.ItemKind = "file"
 
 // liveOutputLimit is how much of a running command's output is kept.
 const liveOutputLimit = 512 << 10
@@ -29,7 +26,6 @@ const (
 // entry is an item, and what has been worked out about it.
 type entry struct {
 	item  protocol.Item
-	files []protocol.FileChange
 	grown strings.Builder // holds the item's text while deltas arrive
 	// droppedLines counts the lines of output let go to keep within the limit.
 	droppedLines int
@@ -135,7 +131,7 @@ func (e *entry) makeOutline(fold fold) outline {
 		return e.reasoning(fold)
 	case protocol.ItemDiff:
 		return e.changes(e.item.Text, true, full)
-	case itemSummary:
+	case protocol.ItemChanges:
 		return e.summary()
 	case itemFile:
 		return e.file()
@@ -194,5 +190,5 @@ func (l *Log) gapBefore(index int) part {
 
 func (l *Log) shows(index int) bool {
 	item := l.item(index)
-	return item.Kind == protocol.ItemTool || item.Kind == itemSummary || len(item.Images) > 0 || strings.TrimSpace(item.Text) != ""
+	return item.Kind == protocol.ItemTool || len(item.Files) > 0 || len(item.Images) > 0 || strings.TrimSpace(item.Text) != ""
 }

@@ -75,10 +75,6 @@ func (l *Log) Apply(event protocol.Event) {
 			delete(l.indexes, event.ID)
 			l.touch(index)
 		}
-	case protocol.EventTurnEnd:
-		if event.Turn != nil && len(event.Turn.Files) > 0 {
-			l.append(&entry{item: protocol.Item{Kind: itemSummary}, files: event.Turn.Files})
-		}
 	}
 }
 

@@ -92,7 +92,8 @@ func TestATurn(t *testing.T) {
 		reply("Fixed."),
 		protocol.Item{Kind: protocol.ItemWarning, Text: "rate limit"},
 	)
-	l.Apply(protocol.Event{Kind: protocol.EventTurnEnd, Turn: &protocol.TurnResult{
+	l.Apply(protocol.Event{Kind: protocol.EventItem, Item: &protocol.Item{
+		Kind:  protocol.ItemChanges,
 		Files: []protocol.FileChange{{Path: "parser.go", Added: 1, Removed: 1}, {Path: "a", Added: 5}},
 	}})
 	want(t, show(l, 44, 40), `

@@ -80,7 +80,7 @@ func (l *Log) find(from spot, ordinal int, older bool) bool {
 func (l *Log) findIn(at spot, ordinal, step, edge int) bool {
 	item := l.item(at.entry)
 	inBody := l.search.mayMatch(item.Text) || item.Tool != nil && l.search.mayMatch(item.Tool.Diff)
-	if !inBody && item.Kind != itemSummary && len(item.Images) == 0 &&
+	if !inBody && len(item.Files) == 0 && len(item.Images) == 0 &&
 		(item.Tool == nil || !l.search.mayMatch(item.Tool.Name+" "+item.Tool.Subject)) {
 		return false
 	}

@@ -34,19 +34,20 @@ func (f changedFile) layout(width int, _ *markdown.Renderer) []style.Line {
 
 // summary lists the files that a turn changed.
 func (e *entry) summary() outline {
-	if only := e.files[0]; len(e.files) == 1 {
-		return outline{head: summaryHead{only.Path, only.Added, only.Removed}}
+	files := e.item.Files
+	if len(files) == 1 {
+		return outline{head: summaryHead{files[0].Path, files[0].Added, files[0].Removed}}
 	}
-	total, column := summaryHead{what: protocol.Count(len(e.files), "file")}, 0
-	for _, file := range e.files {
+	total, column := summaryHead{what: protocol.Count(len(files), "file")}, 0
+	for _, file := range files {
 		total.added, total.removed = total.added+file.Added, total.removed+file.Removed
 	}
-	listed := e.files[:min(len(e.files), mostFilesListed)]
+	listed := files[:min(len(files), mostFilesListed)]
 	for _, file := range listed {
 		column = max(column, style.Exact(file.Path, style.Plain).Width())
 	}
 	result := outline{head: total, bodyLen: len(listed), body: func(i int) part { return changedFile{listed[i], column} }}
-	if more := len(e.files) - len(listed); more > 0 {
+	if more := len(files) - len(listed); more > 0 {
 		result.foot = textPart{text: "… " + protocol.Count(more, "more file") + "; /diff shows them all", label: " ", ink: style.Muted | style.Italic}
 	}
 	return result

@@ -37,7 +37,7 @@ func TestRewindRedoAndRetryOnScreen(t *testing.T) {
 	if got := p.Files("."); !maps.Equal(got, before) {
 		t.Errorf("got %v", got)
 	}
-	screen.Ask("/redo", "Changed them.", "removed   b.txt")
+	screen.Ask("/redo", "Changed them.", "Changed 2 files", "removed   b.txt")
 	screen.Ask("/retry", "Another way.")
 	p.WantFile("a.txt", "first\n")
 	p.WantFile("new/c.txt", "again\n")
