@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"freegent/app/protocol"
@@ -102,6 +103,13 @@ func connect(ctx context.Context, config Config) (c connection, err error) {
 	}
 	if err != nil {
 		return c, errors.Join(err, c.conn.Close())
+	}
+	// The session that gave way must open no first-run page over the one that came back.
+	for at, event := range slices.Backward(c.events) {
+		if event.Kind == protocol.EventReset {
+			c.events = c.events[at:]
+			break
+		}
 	}
 	return c, nil
 }

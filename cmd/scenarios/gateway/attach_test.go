@@ -144,3 +144,25 @@ func TestCommandsCannotReachTheGateway(t *testing.T) {
 		})
 	}
 }
+
+func TestAPlainAttachFindsTheWindowAsItWasLeft(t *testing.T) {
+	p := newProject(t, mock.Call("ask_user", mock.Args{"questions": []mock.Args{{"question": "Which colour?", "options": []string{"red", "blue"}}}}))
+	screen := p.Attach("--sandbox", "read-only")
+	screen.Submit("ask me")
+	screen.WaitFor("Which colour?")
+	p.Flags = nil
+	comeBack := func() {
+		screen.HangUp()
+		screen.Wait()
+		harness.Eventually(t, "the screen's release", func() bool {
+			return strings.Contains(strings.Join(strings.Fields(p.Run("gateway", "status").Stdout), " "), "clients 0")
+		})
+		screen = p.StartAttach(harness.Options{})
+	}
+	comeBack()
+	screen.WaitFor("Which colour?", "Enter choose")
+	screen.Press("2")
+	screen.WaitFor("Re: ", "→ blue", "Enter to send")
+	comeBack()
+	screen.WaitFor("→ blue", "read-only")
+}
