@@ -53,6 +53,9 @@ func (t *task) merge(context.Context, protocol.Command) (protocol.Reply, error) 
 		return say("There is nothing to merge.")
 	}
 	waits := t.parent.turns.busy()
+	if !waits {
+		t.mention(protocol.ItemNotice, "Merging into the project…")
+	}
 	if err := t.handBack(); err != nil || !waits {
 		return protocol.Reply{}, err
 	}
