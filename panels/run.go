@@ -124,13 +124,15 @@ func newScreen(ctx context.Context, config Config, term *terminal.Terminal, post
 // begin opens the first windows, and sends the opening prompt.
 func (s *screen) begin(first connection, input *inputLine) {
 	w := s.addWindow(first.conn, input)
+	// First, as a pending question takes the focus only from an empty draft.
+	unrestored := input.restore(true)
 	for _, event := range first.events {
 		s.apply(w, event)
 	}
 	s.firstModel = w.status.Model
 	s.listen(w)
-	if err := input.restore(true); err != nil {
-		w.note(protocol.ItemWarning, err.Error())
+	if unrestored != nil {
+		w.note(protocol.ItemWarning, unrestored.Error())
 	}
 	for _, info := range first.detached[:min(len(first.detached), mostWindows-1)] {
 		options := s.config.optionsFor(info.ID)

@@ -42,6 +42,9 @@ func (s *screen) submit() {
 	}
 	// What was sent is no longer on its way to the draft.
 	w.lastEdit, w.draftPredatesQuestion = time.Time{}, false
+	if isSlash {
+		w.focusQuestion()
+	}
 	w.log.ScrollToBottom()
 }
 

@@ -131,8 +131,12 @@ func (w *window) followQuestion() {
 		return
 	}
 	w.question, w.draftPredatesQuestion = newQuestionPrompt(w.session, pending), !w.input.Empty()
-	// Keys that are on their way to the draft must not answer.
-	if w.panel == nil && w.focus == inputArea && w.input.Empty() && (time.Since(w.lastEdit) > typingPause || w.asksForSecret()) {
+	w.focusQuestion()
+}
+
+// focusQuestion gives the prompt the keys, unless they may be on their way to the draft.
+func (w *window) focusQuestion() {
+	if w.asking() && w.focus == inputArea && w.input.Empty() && (time.Since(w.lastEdit) > typingPause || w.asksForSecret()) {
 		w.focus = panelArea
 	}
 }

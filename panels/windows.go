@@ -38,6 +38,7 @@ func (set *windowSet) activate(w *window) {
 		set.window.dropHeldDigit()
 	}
 	set.window, set.previous = w, set.window
+	w.focusQuestion()
 }
 
 // numbered finds a window by its number as the user typed it.

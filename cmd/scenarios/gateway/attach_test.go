@@ -55,6 +55,29 @@ func TestWorkOutlivesDetachAndHangUp(t *testing.T) {
 	screen.WaitFor("Starting two", "two.txt")
 }
 
+func TestADigitAnswersEachWindowsQuestionAfterAnAttach(t *testing.T) {
+	ask := func(text string) mock.Reply {
+		return mock.Call("ask_user", mock.Args{"questions": []mock.Args{{"question": text, "options": []string{"Tabs", "Spaces"}}}})
+	}
+	p := newProject(t, ask("First?"), ask("Second?"), mock.Text("Noted one."), mock.Text("Noted two."))
+	screen := p.Attach()
+	screen.Ask("one", "First?", "2  Spaces")
+	screen.Submit("/new")
+	screen.WaitFor("2 new")
+	screen.Ask("two", "Second?", "2  Spaces")
+	screen.Submit("/detach")
+	screen.WantExit(0)
+
+	screen = p.Attach()
+	screen.WaitFor("1 one ?", "2 two ?", "2  Spaces")
+	screen.Press("2")
+	screen.WaitFor("Noted one.")
+	screen.Press("Alt+2")
+	screen.WaitFor("Second?", "2  Spaces")
+	screen.Press("1")
+	screen.WaitFor("Noted two.")
+}
+
 func TestTwoAttachesAtOnceShareOneGatewayAndNothingElse(t *testing.T) {
 	printing := mock.Call("shell", mock.Args{"command": "echo $PWD is ${WHO:-nobody}s"})
 	p, otherModel := newProject(t, printing), mock.Start(t, printing, mock.Text("Other done"))

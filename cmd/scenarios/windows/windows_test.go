@@ -73,6 +73,18 @@ func TestAQuestionOutOfSightIsMarkedAndRings(t *testing.T) {
 	s.WaitFor("Tool done", "→ Spaces")
 }
 
+func TestAQuestionKeepsTheKeysAcrossASplit(t *testing.T) {
+	_, s, gate := open(t, harness.Options{Columns: 140, Rows: 30})
+	s.Submit("ask me")
+	gate.Release()
+	s.WaitFor("1  Tabs")
+	s.Submit("/split")
+	s.WaitFor("2 new")
+	s.Press("Alt+1")
+	s.Press("2")
+	s.WaitFor("→ Spaces")
+}
+
 func TestSplit(t *testing.T) {
 	_, s, _ := open(t, harness.Options{Columns: 140, Rows: 30})
 	s.Ask("left", "Re: left")
