@@ -112,6 +112,7 @@ func TestSearchingAndScrollingTheLog(t *testing.T) {
 		engine.items = append(engine.items, protocol.Item{ID: fmt.Sprint(i), Kind: protocol.ItemNotice, Text: fmt.Sprintf("row %d of group%d", i, i%40)})
 	}
 	r := start(t, engine)
+	r.see("row 99")
 	r.send(tab, "/group15\r", "n")
 	r.see("row 55", "!row 99", "more below")
 	r.send("n")
