@@ -153,7 +153,7 @@ func TestAClickFoldsOneCard(t *testing.T) {
 	want(t, show(l, 40, 12), folded)
 }
 
-func TestLiveOutputShowsItsTailAndIsBounded(t *testing.T) {
+func TestGrowingOutputShowsItsTailAndIsBounded(t *testing.T) {
 	item := call(protocol.ToolCard{Name: "shell", Subject: "yes"}, "")
 	item.Live = true
 	l := logOf(item)

@@ -42,11 +42,12 @@ func startOllama(t *testing.T) string {
 	machine.Setenv("OLLAMA_HOST", "127.0.0.1:"+port)
 	machine.Setenv("OLLAMA_NO_CLOUD", "1")
 	address := serve(t, machine.Command(program, "serve"), port, "/api/version")
+	// top_k, because Ollama's compatible endpoints override the model's temperature.
 	machine.Write("Modelfile", fmt.Sprintf(`FROM %s
 PARAMETER num_ctx %d
 PARAMETER num_predict %d
 PARAMETER num_thread 1
-PARAMETER temperature 0
+PARAMETER top_k 1
 PARAMETER repeat_penalty 1
 TEMPLATE """%s"""
 `, model, window, longestReply, template(t, "tools.gotmpl")))
