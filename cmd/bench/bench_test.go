@@ -13,7 +13,13 @@ import (
 	"freegent/app/protocol"
 	"freegent/cmd/internal/harness"
 	"freegent/providers/mockmodel"
+	"freegent/workspace/sandbox"
 )
+
+func TestMain(m *testing.M) {
+	sandbox.Main()
+	m.Run()
+}
 
 // These tests run one at a time, since a sample ends every process below this one.
 func prepare(t *testing.T) {

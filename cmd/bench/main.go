@@ -16,9 +16,12 @@ import (
 	"time"
 
 	"freegent/cmd/internal/harness"
+	"freegent/workspace/sandbox"
 )
 
 func main() {
+	// The stored sessions of -width are made by an engine in this process.
+	sandbox.Main()
 	log.SetFlags(0)
 	rows := flag.String("rows", strings.Join(names(measures), ","), "what to measure")
 	rivals := flag.String("peers", strings.Join(names(installed(peers)), ","), "whom to compare with; empty for nobody")

@@ -101,7 +101,7 @@ func script() []action {
 		{typed: "/clear", shows: "!" + lastReply},
 		{row: "-", typed: "delegate", shows: "Go ahead.", model: says("Go ahead.")},
 		{typed: "/sub-task look around", shows: "Started the sub-task", model: says("I have looked.")},
-		{typed: "/new --isolated", shows: "!Go ahead."},
+		{typed: "/new --isolated", shows: "/merge into"},
 		{row: "-", typed: "note it", shows: "Noted there.", model: []mockmodel.Reply{
 			mockmodel.Call("write", mockmodel.Args{"path": fmt.Sprint("merged", time.Now().UnixNano()), "content": "1\n"}), mockmodel.Text("Noted there."),
 		}},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/joho/godotenv"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"freegent/app"
 	"freegent/app/config"
@@ -160,7 +161,7 @@ func newDeleteCommand() *cobra.Command {
 		defer func() {
 			// If a store is in use now, a later prune drops what is left.
 			for _, folder := range slices.Compact(folders) {
-				_, _ = s.checkpoints.Prune(s.Context(), folder, s.budget())
+				_, _ = s.prune(folder, s.budget())
 			}
 		}()
 		for _, id := range ids {
@@ -183,7 +184,7 @@ func newPruneCommand() *cobra.Command {
 		if !s.Flags().Changed("keep") {
 			budget = s.budget()
 		}
-		pruned, err := s.checkpoints.Prune(s.Context(), s.root, budget)
+		pruned, err := s.prune(s.root, budget)
 		if err != nil {
 			return fmt.Errorf("cannot prune: %w", err)
 		}
@@ -193,4 +194,12 @@ func newPruneCommand() *cobra.Command {
 	})
 	command.Flags().Uint32Var(&keep, "keep", 0, "keep up to `MIB` of older turns' files (default: the setting snapshot_store_mb)")
 	return command
+}
+
+// prune rewrites a folder's whole store, which is a wait worth explaining to a person.
+func (s storedSessions) prune(folder string, budget int64) (rewind.Pruned, error) {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		fmt.Fprintln(os.Stderr, "Repacking the checkpoints…")
+	}
+	return s.checkpoints.Prune(s.Context(), folder, budget)
 }
