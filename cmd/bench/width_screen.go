@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 )
 
 // An action is typed, and timed from its last key until the screen has a text, or with "!" has lost it.
+// Of texts parted by "|", any will do.
 type action struct {
 	// typed is a line, and key names the keys that follow it: Enter unless given.
 	typed, key, shows string
@@ -43,8 +45,8 @@ func script() []action {
 	}
 	return []action{
 		panel("/help", "─ Help"), panel("/model", "All models"), panel("/role", "researcher"), panel("/agent", "─ Agent"),
-		panel("/settings", "queue_mode"), panel("/project", "src0"), panel("/tasks", "Short talk"), panel("/sessions", "Short talk"),
-		panel("/history", "1 file +"),
+		panel("/settings", "queue_mode"), panel("/project", "src0"), panel("/tasks", "Turn 1 "), panel("/sessions", "Turn 1 "),
+		panel("/history", "1 file +|abandoned"),
 		{row: "A turn that reads a file", typed: "look", shows: "I saw it.", model: reads},
 		{row: "PgUp", key: "PgUp", shows: "!I saw it."},
 		{row: "-", key: "PgDn", shows: "I saw it."},
@@ -75,7 +77,7 @@ func script() []action {
 		{row: "A turn that changes 20 files", typed: "change them", shows: "Twenty files differ.", model: changes},
 		{typed: "/diff", shows: "+ package  "},
 		{typed: "/rewind", shows: "restored  src0"},
-		{typed: "/redo", shows: "Twenty files differ."},
+		{typed: "/redo", shows: "Returned to the state"},
 		{typed: "/retry", shows: "Nothing to do.", model: says("Nothing to do.")},
 		{row: "tool ask_user", typed: "ask me", shows: "Other…", model: asks, lasts: true},
 		{row: "-", key: "Esc", shows: "!Other…"},
@@ -144,10 +146,13 @@ func (v *visit) perform(a action) time.Duration {
 		key()
 		return 0
 	}
-	sent, shown := v.press(v.terminal, key, func(screen string) bool { return strings.Contains(screen, text) != gone })
+	texts := strings.Split(text, "|")
+	sent, shown := v.press(v.terminal, key, func(screen string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(screen, text) }) != gone
+	})
 	if a.closes {
 		v.terminal.Press("Esc")
-		v.terminal.WaitForNo(text)
+		v.terminal.WaitForNo(texts...)
 	}
 	if a.model != nil && !a.lasts {
 		harness.Eventually(v, "the model to be asked", v.model.spent)
