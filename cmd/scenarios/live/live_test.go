@@ -110,7 +110,7 @@ func overflow(t *testing.T, s session) {
 	seen := s.seen()
 	at := slices.IndexFunc(seen, func(e exchange) bool { return e.status == http.StatusBadRequest })
 	if at < 0 {
-		t.Fatalf("the server refused none of %d requests: %v", len(seen), result)
+		t.Fatalf("the server refused none of %d requests: %v\nIts first answer: %.1000s", len(seen), result, seen[0].response)
 	}
 	s.keep(t, "overflow", seen[at])
 	// Only the turn's own requests offer tools; a request for a summary does not.
