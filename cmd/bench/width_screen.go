@@ -46,7 +46,7 @@ func script() []action {
 	return []action{
 		panel("/help", "─ Help"), panel("/model", "All models"), panel("/role", "researcher"), panel("/agent", "─ Agent"),
 		panel("/settings", "queue_mode"), panel("/project", "src0"), panel("/tasks", "Turn 1 "), panel("/sessions", "Turn 1 "),
-		panel("/history", "1 file +|abandoned"),
+		panel("/history", "1 file +|abandoned  "),
 		{row: "A turn that reads a file", typed: "look", shows: "I saw it.", model: reads},
 		{row: "PgUp", key: "PgUp", shows: "!I saw it."},
 		{row: "-", key: "PgDn", shows: "I saw it."},
