@@ -168,7 +168,7 @@ func (s sample) press(screen *harness.Terminal, keys func(), wanted func(screen 
 		select {
 		case shown = <-drawn:
 			return sent, shown
-		case <-time.After(harness.Timeout / 5):
+		case <-time.After(harness.Timeout / 9):
 		}
 		if last == screen.Text() {
 			break

@@ -52,7 +52,8 @@ func NewLine(t T, url string, budget func(toGateway bool) int64) *Line {
 func Unlimited(bool) int64 { return 1 << 62 }
 
 func carry(to, from net.Conn, budget int64) {
-	_, _ = io.CopyN(to, from, budget)
+	// A direct copy splices through pooled pipes, which would look like leaked descriptors.
+	_, _ = io.CopyN(struct{ io.Writer }{to}, from, budget)
 	to.Close()
 	from.Close()
 }

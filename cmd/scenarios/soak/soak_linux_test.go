@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"runtime"
 	"runtime/pprof"
 	"strings"
@@ -54,6 +55,15 @@ func measure() held {
 	return held{int(memory.HeapAlloc), runtime.NumGoroutine(), len(descriptors), len(harness.Descendants(os.Getpid()))}
 }
 
+func openFiles() (names []string) {
+	links, _ := filepath.Glob("/proc/self/fd/*")
+	for _, link := range links {
+		name, _ := os.Readlink(link)
+		names = append(names, name)
+	}
+	return names
+}
+
 // soak is one session on a gateway, used over a line that breaks.
 type soak struct {
 	*testing.T
@@ -80,7 +90,7 @@ func TestALongSessionStaysRightAndLeaksNothing(t *testing.T) {
 	t.Logf("before the engine %+v, after it %+v", before, after)
 	// The runtime opens two descriptors of its own at the first use of the network.
 	if after.processes > 0 || after.descriptors > before.descriptors+2 || after.heap > before.heap+4<<20 {
-		t.Errorf("something outlived the engine")
+		t.Errorf("something outlived the engine; open are %q", openFiles())
 	}
 }
 
@@ -147,12 +157,7 @@ func (s *soak) run() {
 	var warm held
 	for turn := 1; turn <= turns; turn++ {
 		s.turn(turn)
-		switch draw := s.random.IntN(20); {
-		case draw < 2 || turn == 3:
-			s.rewind(1+s.random.IntN(len(s.trees)), draw == 0)
-		case draw == 2:
-			s.do("compact", "")
-		}
+		// Counted before a rewind, whose reset the client holds until it next reads.
 		if s.project.Model.Forget(); turn%max(turns/10, 1) == 0 {
 			// This process is both ends of the line.
 			wantUnderCap(s.T, os.Getpid(), 2**memoryCap)
@@ -161,6 +166,13 @@ func (s *soak) run() {
 			if turn <= turns/2 {
 				warm = now
 			}
+		}
+		switch draw := s.random.IntN(20); {
+		case turn == turns:
+		case draw < 2 || turn == 3:
+			s.rewind(1+s.random.IntN(len(s.trees)), draw == 0)
+		case draw == 2:
+			s.do("compact", "")
 		}
 	}
 	end := measure()
