@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freegent/app/protocol"
+	_ "freegent/cmd/internal/heapfloor"
 	"freegent/panels/style"
 	"freegent/workspace/sandbox"
 )

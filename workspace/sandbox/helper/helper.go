@@ -98,7 +98,8 @@ func Start(level Level, listening func(ports []int)) (*Helper, error) {
 	if err != nil {
 		return nil, err
 	}
-	process := &exec.Cmd{Args: []string{processName, string(level)}, Env: []string{}, Dir: "/", ExtraFiles: []*os.File{theirs}}
+	// It only passes messages, and with one processor no thread is woken to help.
+	process := &exec.Cmd{Args: []string{processName, string(level)}, Env: []string{"GOMAXPROCS=1"}, Dir: "/", ExtraFiles: []*os.File{theirs}}
 	if err = describeProcess(process, level); err == nil {
 		err = process.Start()
 	}
