@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"freegent/app/protocol"
-	_ "freegent/cmd/internal/heapfloor"
 	"freegent/panels/style"
 	"freegent/workspace/sandbox"
 )

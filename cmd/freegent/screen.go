@@ -1,11 +1,24 @@
 package main
 
 import (
+	"runtime/debug"
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"freegent/app/protocol"
+	"freegent/cmd/internal/heapfloor"
 	"freegent/panels"
 )
+
+// startupTime is well past the first frame.
+const startupTime = 250 * time.Millisecond
+
+// releaseStartupMemory is for a screen, which may stay open and idle for days.
+func releaseStartupMemory() {
+	heapfloor.Ballast = nil
+	debug.FreeOSMemory()
+}
 
 // engineSource completes a command's options, and returns the engine to open them with.
 type engineSource func(*cobra.Command, *protocol.Options) (chosenEngine, error)
@@ -24,6 +37,7 @@ func newScreenCommand(name, short string, source engineSource) *cobra.Command {
 			defer engine.close()
 			screen.Engine, screen.StateDir, screen.Lasting = engine, engine.folders.State, engine.lasting
 			screen.Reattach = name == attachName && screen.Options.Resume == "" && screen.Prompt == ""
+			defer time.AfterFunc(startupTime, releaseStartupMemory).Stop()
 			return panels.Run(command.Context(), screen)
 		},
 	}
